@@ -1,0 +1,1 @@
+"""Correspondences and distances between curves."""

@@ -1,0 +1,48 @@
+"""What the estimators share: their tags, and checking ``X`` and ``y``."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from skshape.arrays import Curves, FloatArray
+from skshape.curves import check_curves
+
+
+class CurveEstimator(BaseEstimator):
+    """An estimator whose ``X`` is a collection of curves of any lengths."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def _check_curves(self, X: Curves, *, reset: bool) -> list[FloatArray]:
+        """Check ``X``; with ``reset`` record its dimension, and otherwise require it."""
+        if not reset:
+            check_is_fitted(self)
+        n_dims = None if reset else self.n_dims_
+        curves = check_curves(X, closed=getattr(self, "closed", True), n_dims=n_dims)
+        if reset:
+            self.n_dims_: int = curves[0].shape[1]
+        return curves
+
+
+def check_labels(y: ArrayLike | None, *, n_curves: int) -> np.ndarray:
+    """Return one class label for each curve, as an array."""
+    if y is None:
+        raise ValueError("This requires y to be passed, but the target y is None.")
+    labels: Any = column_or_1d(y, warn=True)
+    if len(labels) != n_curves:
+        raise ValueError(f"X has {n_curves} curves, but y has {len(labels)} labels.")
+    if labels.dtype == object:
+        missing = [label is None or label != label for label in labels]
+        if any(missing):
+            raise ValueError(f"y[{missing.index(True)}] is missing. Label or remove that curve.")
+    check_classification_targets(labels)
+    return labels

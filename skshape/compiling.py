@@ -1,0 +1,22 @@
+"""The one way that kernels are compiled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numba
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+
+def kernel(function: Kernel) -> Kernel:
+    """Compile on first use, release the GIL, and cache on disk where anything is writable.
+
+    Threads come from joblib: numba's own ``parallel=True`` does not survive a fork, and
+    ``fastmath`` would break the infinities that mark forbidden paths. A cached kernel does not
+    notice an edit to one that it calls in another file: delete ``__pycache__`` after such edits.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled

@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+from benchmarks.data import SHARED
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data and real files, which is not part of the project."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip(f"needs the public data in {SHARED}; set SKSHAPE_SHARED")
+    return SHARED
