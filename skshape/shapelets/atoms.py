@@ -1,0 +1,146 @@
+"""The functions that a curve is built from: windowed waves, and an ellipse or a line."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skshape.arrays import FloatArray
+from skshape.compiling import kernel
+from skshape.parameters import check_option
+
+
+class Atom(NamedTuple):
+    """A cosine and a sine under a Gaussian window, with distances measured in widths."""
+
+    frequency: float  # in radians
+    reach: float  # where the window is cut
+    pedestal: float  # taken off the window, so that it can end at zero
+    finest: float  # the smallest width that samples can resolve, in samples
+    cosine_scale: float = 1.0
+    sine_scale: float = 1.0
+
+
+def _normalised(atom: Atom) -> Atom:
+    nodes, weights = np.polynomial.legendre.leggauss(48)
+    offsets = nodes * atom.reach
+    waves = (np.exp(-(offsets**2) / 2) - atom.pedestal) * np.exp(1j * atom.frequency * offsets)
+    cosine, sine = (atom.reach * np.array([waves.real, waves.imag]) ** 2 @ weights) ** -0.5
+    return atom._replace(cosine_scale=float(cosine), sine_scale=float(sine))
+
+
+# Equation 4 as printed is a spiral of three turns that jumps at its cut. The lobe is what the
+# paper's figures show: one turn, under a window that falls to zero.
+_ATOMS = {
+    "lobe": _normalised(Atom(np.pi / 3, reach=3.0, pedestal=float(np.exp(-4.5)), finest=1.0)),
+    "paper": _normalised(Atom(2 * np.pi, reach=1.5, pedestal=0.0, finest=3.0)),
+}
+
+
+def get_atom(name: str) -> Atom:
+    """Look up the constants of ``"lobe"`` or ``"paper"``."""
+    check_option(name, "atom", tuple(_ATOMS))
+    return _ATOMS[name]
+
+
+def sample_positions(n_points: int, *, closed: bool) -> FloatArray:
+    """Give the fractions of arc length at which `skshape.curves.resample` takes its points.
+
+    Examples
+    --------
+    >>> sample_positions(4, closed=True)
+    array([0.  , 0.25, 0.5 , 0.75])
+    """
+    return np.arange(n_points) / (n_points if closed else n_points - 1)
+
+
+@kernel
+def wave(offset: float, atom: Atom) -> tuple[float, float, float, float]:
+    """Give the cosine and the sine of an atom of unit width, then their slopes."""
+    if abs(offset) > atom.reach + 1e-9:  # so that rounding never decides on a sample at the cut
+        return 0.0, 0.0, 0.0, 0.0
+    bell = np.exp(-0.5 * offset * offset)
+    window, fall = bell - atom.pedestal, -offset * bell
+    cosine, sine = np.cos(atom.frequency * offset), np.sin(atom.frequency * offset)
+    return (
+        atom.cosine_scale * window * cosine,
+        atom.sine_scale * window * sine,
+        atom.cosine_scale * (fall * cosine - atom.frequency * window * sine),
+        atom.sine_scale * (fall * sine + atom.frequency * window * cosine),
+    )
+
+
+@kernel
+def _evaluate(
+    at: FloatArray, positions: FloatArray, widths: FloatArray, atom: Atom, closed: bool
+) -> FloatArray:
+    values = np.empty((len(at), len(positions), 2))
+    for index in range(len(positions)):
+        scale = 1 / np.sqrt(widths[index])
+        for row in range(len(at)):
+            offset = at[row] - positions[index]
+            if closed:
+                offset -= np.floor(offset + 0.5)
+            cosine, sine, _, _ = wave(offset / widths[index], atom)
+            values[row, index, 0], values[row, index, 1] = scale * cosine, scale * sine
+    return values
+
+
+def evaluate_atoms(
+    at: ArrayLike,
+    positions: ArrayLike,
+    widths: ArrayLike,
+    *,
+    atom: str = "lobe",
+    closed: bool = True,
+) -> FloatArray:
+    """Evaluate the cosine and the sine of each atom (equation 4).
+
+    The square of each component integrates to one, unless the atom is clipped by the end of an
+    open curve or is longer than a closed one.
+
+    Parameters
+    ----------
+    at : array-like of shape (n_points,)
+        Where to evaluate, in fractions of the curve's length.
+    positions, widths : array-like of shape (n_atoms,)
+        In the same units. A lobe reaches three widths to each side, and the paper's atom 1.5.
+    atom : {"lobe", "paper"}, default="lobe"
+    closed : bool, default=True
+        Whether atoms wrap round from 1 to 0.
+
+    Returns
+    -------
+    ndarray of shape (n_points, n_atoms, 2)
+
+    Examples
+    --------
+    >>> values = evaluate_atoms(sample_positions(200, closed=True), [0.98], [0.05])
+    >>> (values**2).mean(axis=0).round(3)
+    array([[1., 1.]])
+    """
+    at, positions, widths = (
+        np.array(each, np.float64, ndmin=1) for each in (at, positions, widths)
+    )
+    if at.ndim != 1 or positions.ndim != 1 or positions.shape != widths.shape:
+        raise ValueError(
+            "at, positions and widths must be 1-D, with one width for each position; "
+            f"got shapes {at.shape}, {positions.shape} and {widths.shape}."
+        )
+    if not (np.isfinite(at.sum() + positions.sum() + widths.sum()) and (widths > 0).all()):
+        raise ValueError("at, positions and widths must be finite, and widths above zero.")
+    return _evaluate(at, positions, widths, get_atom(atom), bool(closed))
+
+
+def evaluate_base(at: ArrayLike, *, closed: bool = True) -> FloatArray:
+    """Evaluate the unit circle (n_points, 2), or if open the line from -1 to 1 (n_points, 1).
+
+    The paper takes the ellipse for an atom of infinite width, but that limit is a constant.
+
+    Examples
+    --------
+    >>> evaluate_base([0.0, 0.5, 1.0], closed=False).ravel()
+    array([-1.,  0.,  1.])
+    """
+    at = np.asarray(at, np.float64).reshape(-1, 1)
+    return np.hstack([np.cos(2 * np.pi * at), np.sin(2 * np.pi * at)]) if closed else 2 * at - 1

@@ -1,0 +1,109 @@
+"""The over-complete dictionary: a ladder of widths at every sample, and its inner products."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy import fft
+
+from skshape.arrays import FloatArray
+from skshape.compiling import kernel
+from skshape.shapelets.atoms import evaluate_atoms, evaluate_base, get_atom, sample_positions
+
+RIDGE = 1e-4
+"""The price of a unit of energy, which stops overlapping shapelets from cancelling each other."""
+
+
+def base_columns(n_points: int, closed: bool, with_base: bool) -> FloatArray:
+    """Give the constant and the base as columns, which are orthogonal, or no columns at all."""
+    base = evaluate_base(sample_positions(n_points, closed=closed), closed=closed)
+    columns = np.hstack([np.ones((n_points, 1)), base])
+    return columns if with_base else columns[:, :0]
+
+
+class Dictionary:
+    """Atoms at every sample, in widths half an octave apart, with the base projected out.
+
+    A wide lobe has a mean and a first harmonic, so the centre and the base are fitted jointly
+    with it. Signals are rows of samples, and their inner product is the mean of their product.
+    """
+
+    def __init__(self, n_points: int, atom: str, closed: bool, with_base: bool) -> None:
+        self.name, self.atom, self.closed = atom, get_atom(atom), closed
+        self.positions = sample_positions(n_points, closed=closed)
+        step, widest = self.positions[1], 0.5 / self.atom.reach
+        finest = min(self.atom.finest * step, widest)
+        self.widths = np.geomspace(finest, widest, 1 + round(2 * np.log2(widest / finest)))
+        columns = base_columns(n_points, closed, with_base)
+        norms = np.sqrt((columns**2).mean(axis=0))
+        self.base = np.ascontiguousarray((columns / norms).T)
+        self.base_solver = (columns / norms**2).T / n_points
+        # Padding keeps an atom at one end of an open curve from wrapping round to the other.
+        self._period = n_points if closed else fft.next_fast_len(3 * n_points // 2 + 2, real=True)
+        offsets = fft.fftfreq(self._period) * self._period * step
+        atoms = evaluate_atoms(offsets, 0 * self.widths, self.widths, atom=atom, closed=False)
+        self._atoms = np.ascontiguousarray(atoms.transpose(1, 2, 0))
+        self._spectra = self._filters(self._atoms)
+        self.inverse_grams = self._invert_grams()
+
+    def _filters(self, atoms: FloatArray) -> np.ndarray:
+        return fft.rfft(atoms).conj()[..., None, :] / len(self.positions)
+
+    def _filter(self, signals: FloatArray, filters: np.ndarray) -> FloatArray:
+        filtered = fft.irfft(filters * fft.rfft(signals, self._period), self._period)
+        return np.ascontiguousarray(filtered[..., : len(self.positions)])
+
+    def _invert_grams(self) -> FloatArray:
+        """Give (n_widths, 2, 2, n_points). Clipped atoms are neither unit nor orthogonal."""
+        products = self._filters(self._atoms[:, :, None] * self._atoms[:, None])
+        grams = self._filter(np.ones((1, len(self.positions))), products)[..., 0, :]
+        if len(self.base):
+            shared = self.correlate(self.base)
+            grams -= np.einsum("wibp,wjbp->wijp", shared, shared)
+        inverses = np.linalg.inv(np.moveaxis(grams, -1, 1) + RIDGE * np.eye(2))
+        return np.ascontiguousarray(np.moveaxis(inverses, 1, -1))
+
+    def correlate(self, signals: FloatArray) -> FloatArray:
+        """Give the inner products (n_widths, 2, n_signals, n_points) with every atom."""
+        return self._filter(signals, self._spectra)
+
+    def without_base(self, signals: FloatArray) -> FloatArray:
+        """Take from each row its projection on the centre and the base."""
+        return signals - signals @ self.base.T @ self.base / len(self.positions)
+
+    def correlate_atom(self, level: int, sample: int) -> FloatArray:
+        """Give the inner products (n_widths, 2, 2, n_points) of one atom with every atom."""
+        atom = np.roll(self._atoms[level], sample, axis=1)[:, : len(self.positions)]
+        return self.correlate(self.without_base(atom))
+
+    @cached_property
+    def gram_table(self) -> FloatArray:
+        """`correlate_atom` at sample 0 for each width. Round a closed curve it only shifts."""
+        return np.stack([self.correlate_atom(level, 0) for level in range(len(self.widths))])
+
+
+get_dictionary = lru_cache(maxsize=8)(Dictionary)
+
+
+@kernel
+def fill_gains(correlations: FloatArray, inverse_grams: FloatArray, gains: FloatArray) -> int:
+    """Write the error that each atom would remove (n_widths, n_points), and find the best."""
+    n_widths, _, n_dims, n_points = correlations.shape
+    for level in range(n_widths):
+        row, inverse = gains[level], inverse_grams[level]
+        first, mixed, second = inverse[0, 0], inverse[0, 1], inverse[1, 1]
+        for sample in range(n_points):
+            row[sample] = 0.0
+        for axis in range(n_dims):
+            cosines, sines = correlations[level, 0, axis], correlations[level, 1, axis]
+            for sample in range(n_points):
+                cosine, sine = cosines[sample], sines[sample]
+                row[sample] += (first[sample] * cosine + 2 * mixed[sample] * sine) * cosine + (
+                    second[sample] * sine * sine
+                )
+    best, to_beat = 0, 0.0
+    for level in range(n_widths):
+        for sample in range(n_points):
+            if gains[level, sample] > to_beat:
+                # The margin gives a tie on a symmetric shape to the first, whatever the rounding.
+                best, to_beat = level * n_points + sample, gains[level, sample] * (1 + 1e-5)
+    return best
