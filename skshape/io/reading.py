@@ -1,0 +1,214 @@
+"""One way in for files, folders and masks."""
+
+from collections import Counter
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from skshape.curves import MAX_VERTICES
+from skshape.io.closure import settle_closure
+from skshape.io.contents import Contents, Found, NotShapesError
+from skshape.io.formats import IMAGE_SUFFIXES, SUFFIXES, read_file
+from skshape.io.limits import check_limit
+from skshape.io.masks import MaskOptions, read_mask
+from skshape.io.shapes import Shapes
+from skshape.io.sources import Source, list_sources
+from skshape.parameters import check_option
+from skshape.threads import batches, run_each
+
+_FILES_PER_STEP = 64
+
+
+def read_shapes(
+    source: Any,
+    *,
+    objects: str = "auto",
+    background: str = "auto",
+    closed: bool | str = "auto",
+    on_error: str = "raise",
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Shapes:
+    """Read one curve per object: the outer boundary of its largest piece, with y up.
+
+    Parameters
+    ----------
+    source : path, array or list of either
+        A file, a folder with its subfolders, or masks and label images in memory. Files may be
+        images, xy or xyz tables, TPS, ImageJ ROIs, COCO, labelme, GeoJSON, SVG, or ``.trk``
+        and ``.tck`` streamlines.
+    objects : {"auto", "largest", "pieces", "labels"}, default="auto"
+        What an object is in a picture: its largest piece, each separate piece, or each value.
+        ``"auto"`` judges each picture, and raises where it could be read either way.
+    background : {"auto", "dark", "light"}, default="auto"
+        Which side of a picture is not the object. ``"auto"`` judges by the border.
+    closed : bool or "auto", default="auto"
+        Whether the curves are outlines. ``"auto"`` follows the majority. If they are, lines that
+        their file marks as open are left out and counted, or joined up if there is nothing
+        else. If they are not, each outline is kept as a path that ends where it began.
+    on_error : {"raise", "skip"}, default="raise"
+        Whether an unreadable file stops the run, or is counted in ``left_out``.
+    n_jobs : int, optional
+        How many files to read at once. It never changes the result.
+    progress : bool, default=False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    Shapes
+        A record of ``curves``, ``labels``, ``names``, ``closed`` and ``left_out``.
+
+    Raises
+    ------
+    ValueError
+        Naming the file that cannot be read and the cause, or if no curve is found.
+    ImportError
+        With the install command, if a format needs an extra that is missing.
+
+    Examples
+    --------
+    >>> cells = np.zeros((20, 30), dtype=int)
+    >>> cells[2:8, 2:12], cells[10:18, 15:25] = 1, 2
+    >>> shapes = read_shapes(cells)
+    >>> shapes
+    <Shapes: 2 closed 2-D curves with 1 label>
+    >>> shapes.names.tolist()
+    ['mask-0:1', 'mask-0:2']
+    >>> np.ptp(shapes.curves[0], axis=0)
+    array([10.,  6.])
+    """
+    check_option(objects, "objects", ("auto", "largest", "pieces", "labels"))
+    check_option(background, "background", ("auto", "dark", "light"))
+    check_option(closed, "closed", ("auto", True, False))
+    check_option(on_error, "on_error", ("raise", "skip"))
+    sources = list_sources(source)
+    with tqdm(total=len(sources), desc="Reading", unit="file", disable=not progress) as bar:
+        files = _read_all(sources, MaskOptions(objects, background), on_error, n_jobs, bar)
+    return _gather(sources, files, settle_closure(files, closed))
+
+
+def _read_all(
+    sources: list[Source], options: MaskOptions, on_error: str, n_jobs: int | None, bar: tqdm
+) -> list[Contents]:
+    """Read annotations before images, so as to pass over the photographs that they describe."""
+    results: dict[int, Contents | ValueError] = {}
+
+    def read(indices: list[int]) -> None:
+        for batch in batches(len(indices), _FILES_PER_STEP):
+            chosen = indices[batch]
+            done = run_each(_read_one, [sources[i] for i in chosen], options, n_jobs=n_jobs)
+            for index, result in zip(chosen, done, strict=True):
+                may_be_notes = sources[index].is_listed and isinstance(result, NotShapesError)
+                if isinstance(result, ValueError) and on_error == "raise" and not may_be_notes:
+                    raise _name_file(sources[index], result) from result
+                results[index] = result
+            bar.update(len(chosen))
+
+    read([index for index, source in enumerate(sources) if source.suffix not in IMAGE_SUFFIXES])
+    annotated = {
+        PureWindowsPath(picture).name.casefold()
+        for result in results.values()
+        if isinstance(result, Contents)
+        for picture in result.pictures
+    }
+    for index, source in enumerate(sources) if annotated else ():
+        if source.is_listed and Path(source.name).name.casefold() in annotated:
+            results.setdefault(index, _passed_over("photographs with annotations"))
+    read([index for index in range(len(sources)) if index not in results])
+    bar.update(len(sources) - bar.n)
+    return _settle_errors(sources, [results[index] for index in range(len(sources))], on_error)
+
+
+def _read_one(source: Source, options: MaskOptions) -> Contents | ValueError:
+    if source.is_listed and source.suffix not in SUFFIXES:
+        return _passed_over("files of other formats")
+    try:
+        if isinstance(source.data, Path):
+            return _drop_points(read_file(source.data, options))
+        is_one_channel = source.data.shape[2:] == (1,)
+        return read_mask(source.data[..., 0] if is_one_channel else source.data, options)
+    except (ImportError, MemoryError):
+        raise
+    except ValueError as error:
+        return error
+    except Exception as error:  # each format's library has its own ways to fail on damage
+        failure = ValueError(f"it cannot be read ({type(error).__name__}: {error}).")
+        failure.__cause__ = error
+        return failure
+
+
+def _passed_over(reason: str) -> Contents:
+    return Contents(left_out=Counter({reason: 1}))
+
+
+def _drop_points(contents: Contents) -> Contents:
+    """Check a file's curves, and leave out those with fewer than two distinct points."""
+    kept = []
+    for found in contents.objects:
+        vertices = found.vertices = np.ascontiguousarray(found.vertices, dtype=np.float64)
+        check_limit(len(vertices), MAX_VERTICES, "vertices in one curve")
+        if not np.isfinite(vertices).all():
+            raise ValueError(f"object {found.id} has NaN or infinity among its coordinates.")
+        if len(vertices) > 1 and (vertices[1:] != vertices[:-1]).any():
+            kept.append(found)
+    contents.left_out["points"] += len(contents.objects) - len(kept)
+    contents.objects = kept
+    return contents
+
+
+def _name_file(source: Source, error: ValueError) -> ValueError:
+    where = source.data if isinstance(source.data, Path) else source.name
+    cure = ' To read the other files, pass on_error="skip".' if source.is_listed else ""
+    return ValueError(f"{where}: {' '.join(str(error).split())}{cure}")
+
+
+def _settle_errors(
+    sources: list[Source], results: list[Contents | ValueError], on_error: str
+) -> list[Contents]:
+    """Count or raise the errors. A file without shapes is a note if no file like it has any."""
+    pairs = list(zip(sources, results, strict=True))
+    in_use = {s.suffix for s, result in pairs if isinstance(result, Contents) and result.objects}
+    files = []
+    for source, result in pairs:
+        if isinstance(result, Contents):
+            files.append(result)
+        elif isinstance(result, NotShapesError) and in_use and source.suffix not in in_use:
+            files.append(_passed_over("files without shapes"))
+        elif on_error == "skip":
+            files.append(_passed_over(f"unreadable: {' '.join(str(result).split()).rstrip('.')}"))
+        else:
+            raise _name_file(source, result) from result
+    return files
+
+
+def _gather(sources: list[Source], files: list[Contents], closed: bool) -> Shapes:
+    curves, labels, names, left_out = [], [], [], {}
+    own_names = Counter(name for file in files for name in {found.name for found in file.objects})
+    for source, contents in zip(sources, files, strict=True):
+        if counts := {reason: count for reason, count in contents.left_out.items() if count}:
+            left_out[source.name] = counts
+        label = source.label
+        for found in contents.objects:
+            curves.append(found.vertices)
+            labels.append(label if found.label is None else found.label)
+            names.append(_name(found, source.name, len(contents.objects), own_names))
+    shapes = Shapes(curves, np.array(labels, str), np.array(names, str), closed, left_out)
+    if not curves:
+        rest = shapes.summary().partition(". ")[2] if left_out else "Is it empty?"
+        where = f" in {sources[0].name}" if len(sources) == 1 else ""
+        raise ValueError(f"No curves were found{where}. {rest}")
+    for curve, name in zip(curves, names, strict=True):
+        if curve.shape[1] != curves[0].shape[1]:
+            raise ValueError(
+                f"{name} is {curve.shape[1]}-D, but {names[0]} is {curves[0].shape[1]}-D. "
+                "Read them separately."
+            )
+    return shapes
+
+
+def _name(found: Found, file: str, n_objects: int, own_names: Counter[str | None]) -> str:
+    if found.name is not None:
+        return found.name if own_names[found.name] == 1 else f"{file}:{found.name}"
+    return f"{file}:{found.id}" if n_objects > 1 else file

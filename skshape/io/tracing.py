@@ -1,0 +1,167 @@
+"""Find the connected pieces of a picture and walk round them.
+
+The work is done on runs of equal pixels, so beyond one vectorised pass its cost follows the
+length of the outlines and not the area of the picture.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.compiling import kernel
+from skshape.io.limits import MAX_FILE_VERTICES, check_limit
+
+
+class Runs(NamedTuple):
+    """Stretches of equal pixels within the rows of a picture."""
+
+    starts: IntArray
+    """Flat index of each run's first pixel, and last the number of pixels."""
+    values: np.ndarray
+    shape: tuple[int, ...]
+
+
+class Pieces(NamedTuple):
+    """Regions of one value whose pixels touch at an edge or a corner, in reading order."""
+
+    firsts: IntArray
+    """Flat index of each piece's first pixel."""
+    areas: IntArray
+    holes: IntArray
+    values: np.ndarray
+
+
+def find_runs(pixels: np.ndarray) -> Runs:
+    """Cut a C-contiguous 2-D picture into runs."""
+    flat = pixels.ravel()
+    changes = np.empty(flat.size + 1, bool)
+    np.not_equal(flat[1:], flat[:-1], out=changes[1:-1])
+    changes[:: pixels.shape[1]] = True
+    starts = changes.nonzero()[0]
+    return Runs(starts, flat[starts[:-1]], pixels.shape)
+
+
+def find_pieces(runs: Runs, wanted: BoolArray) -> Pieces:
+    """Join the ``wanted`` runs into pieces."""
+    keys = runs.values.astype(np.int64)
+    roots, areas, holes = _join_runs(runs.starts, keys, wanted, runs.shape[1])
+    return Pieces(runs.starts[roots], areas, holes, runs.values[roots])
+
+
+@kernel
+def _root(parents: IntArray, run: int) -> int:
+    while parents[run] != run:
+        parents[run] = parents[parents[run]]
+        run = parents[run]
+    return run
+
+
+@kernel
+def _join_runs(
+    starts: IntArray, keys: IntArray, wanted: BoolArray, width: int
+) -> tuple[IntArray, IntArray, IntArray]:
+    """Give each piece's first run, its area and its number of holes, by union-find."""
+    parents = np.arange(len(keys))
+    areas = np.zeros(len(keys), np.int64)
+    holes = np.zeros(len(keys), np.int64)
+    above = row_start = 0
+    for run in range(len(keys)):
+        if starts[run] >= row_start + width:
+            row_start += width
+        if not wanted[run]:
+            continue
+        areas[run] = starts[run + 1] - starts[run]
+        if row_start == 0:
+            continue
+        low = max(starts[run] - 1, row_start) - width
+        high = min(starts[run + 1] + 1, row_start + width) - width
+        while starts[above + 1] <= low:
+            above += 1
+        other = above
+        while starts[other] < high:
+            if keys[other] == keys[run]:
+                one, two = _root(parents, other), _root(parents, run)
+                if one == two:  # a second way round to the same piece encloses something
+                    holes[one] += 1
+                else:
+                    first, later = min(one, two), max(one, two)
+                    parents[later] = first
+                    areas[first] += areas[later]
+                    holes[first] += holes[later]
+                    areas[later] = 0
+            other += 1
+    roots = np.flatnonzero(areas)
+    return roots, areas[roots], holes[roots]
+
+
+def trace_outlines(
+    pixels: np.ndarray, firsts: IntArray, heights: FloatArray | None = None
+) -> list[FloatArray]:
+    """Walk anticlockwise round the pieces that begin at the flat indices ``firsts``.
+
+    Pixel ``[row, column]`` is centred on ``(column, height - 1 - row)``. A vertex lies between
+    each pixel of the piece and each neighbour outside it: halfway, or where ``heights``,
+    which are positive inside, pass through zero.
+    """
+    # Only equality matters, so every type of one size shares a compiled kernel.
+    keys = pixels.view(f"u{pixels.itemsize}")
+    keys.flags.writeable = False
+    if heights is None:
+        heights = np.empty((0, 0), np.float32)
+    vertices, ends = _walk(keys, firsts, heights, MAX_FILE_VERTICES)
+    check_limit(ends[-1], MAX_FILE_VERTICES, "vertices")
+    bounds = ends.tolist()
+    return [vertices[start:end] for start, end in zip([0, *bounds], bounds, strict=False)]
+
+
+@kernel
+def _follow(
+    keys: IntArray, first: int, heights: FloatArray, vertices: FloatArray, count: int
+) -> int:
+    """Walk round one piece, store the vertices that fit from ``count`` on, and count them all."""
+    height, width = keys.shape
+    row, column = top, left = divmod(first, width)
+    key = keys[row, column]
+    out_row, out_column = -1, 0
+    while True:
+        if count < len(vertices):
+            share = 0.5
+            if heights.size and 0 <= row + out_row < height and 0 <= column + out_column < width:
+                inner = heights[row, column]
+                share = inner / (inner - heights[row + out_row, column + out_column])
+                share = min(max(share, 0.01), 0.99)
+            vertices[count, 0] = column + share * out_column
+            vertices[count, 1] = height - 1 - (row + share * out_row)
+        count += 1
+        on_row, on_column = -out_column, out_row
+        ahead_row, ahead_column = row + on_row, column + on_column
+        corner_row, corner_column = ahead_row + out_row, ahead_column + out_column
+        can_go_on = 0 <= ahead_row < height and 0 <= ahead_column < width
+        has_corner = can_go_on and 0 <= corner_row < height and 0 <= corner_column < width
+        if has_corner and keys[corner_row, corner_column] == key:
+            row, column, out_row, out_column = corner_row, corner_column, -on_row, -on_column
+        elif can_go_on and keys[ahead_row, ahead_column] == key:
+            row, column = ahead_row, ahead_column
+        else:
+            out_row, out_column = on_row, on_column
+        if row == top and column == left and out_row == -1:
+            return count
+
+
+@kernel
+def _walk(
+    keys: IntArray, firsts: IntArray, heights: FloatArray, limit: int
+) -> tuple[FloatArray, IntArray]:
+    """Count the vertices in one lap and store them in a second."""
+    vertices = np.empty((0, 2))
+    ends = np.zeros(len(firsts), np.int64)
+    for lap in range(2):
+        count = 0
+        for piece in range(len(firsts)):
+            count = ends[piece] = _follow(keys, firsts[piece], heights, vertices, count)
+        if lap == 0:
+            if count > limit:
+                break
+            vertices = np.empty((count, 2))
+    return vertices, ends
