@@ -5,8 +5,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy import fft
 
-from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.arrays import FloatArray, IntArray
 from skshape.shapelets.atoms import evaluate_atoms, evaluate_base, get_atom, sample_positions
 
 RIDGE = 1e-4
@@ -43,7 +42,11 @@ class Dictionary:
         atoms = evaluate_atoms(offsets, 0 * self.widths, self.widths, atom=atom, closed=False)
         self._atoms = np.ascontiguousarray(atoms.transpose(1, 2, 0))
         self._spectra = self._filters(self._atoms)
-        self.inverse_grams = self._invert_grams()
+        shared = self.correlate(self.base)
+        self.inverse_grams = self._invert_grams(shared)
+        self._base_weights = (shared.transpose(0, 3, 1, 2) / norms).reshape(
+            len(self.widths) * n_points, 2, len(norms)
+        )
 
     def _filters(self, atoms: FloatArray) -> np.ndarray:
         return fft.rfft(atoms).conj()[..., None, :] / len(self.positions)
@@ -52,13 +55,11 @@ class Dictionary:
         filtered = fft.irfft(filters * fft.rfft(signals, self._period), self._period)
         return np.ascontiguousarray(filtered[..., : len(self.positions)])
 
-    def _invert_grams(self) -> FloatArray:
+    def _invert_grams(self, shared: FloatArray) -> FloatArray:
         """Give (n_widths, 2, 2, n_points). Clipped atoms are neither unit nor orthogonal."""
         products = self._filters(self._atoms[:, :, None] * self._atoms[:, None])
         grams = self._filter(np.ones((1, len(self.positions))), products)[..., 0, :]
-        if len(self.base):
-            shared = self.correlate(self.base)
-            grams -= np.einsum("wibp,wjbp->wijp", shared, shared)
+        grams -= np.einsum("wibp,wjbp->wijp", shared, shared)
         inverses = np.linalg.inv(np.moveaxis(grams, -1, 1) + RIDGE * np.eye(2))
         return np.ascontiguousarray(np.moveaxis(inverses, 1, -1))
 
@@ -69,6 +70,10 @@ class Dictionary:
     def without_base(self, signals: FloatArray) -> FloatArray:
         """Take from each row its projection on the centre and the base."""
         return signals - signals @ self.base.T @ self.base / len(self.positions)
+
+    def base_weights(self, indices: IntArray, coefficients: FloatArray) -> FloatArray:
+        """Project a sum of shapelets on the centre and the base, as (n_columns, n_dims)."""
+        return np.einsum("kwb,kdw->bd", self._base_weights[indices], coefficients)
 
     def correlate_atom(self, level: int, sample: int) -> FloatArray:
         """Give the inner products (n_widths, 2, 2, n_points) of one atom with every atom."""
@@ -82,28 +87,3 @@ class Dictionary:
 
 
 get_dictionary = lru_cache(maxsize=8)(Dictionary)
-
-
-@kernel
-def fill_gains(correlations: FloatArray, inverse_grams: FloatArray, gains: FloatArray) -> int:
-    """Write the error that each atom would remove (n_widths, n_points), and find the best."""
-    n_widths, _, n_dims, n_points = correlations.shape
-    for level in range(n_widths):
-        row, inverse = gains[level], inverse_grams[level]
-        first, mixed, second = inverse[0, 0], inverse[0, 1], inverse[1, 1]
-        for sample in range(n_points):
-            row[sample] = 0.0
-        for axis in range(n_dims):
-            cosines, sines = correlations[level, 0, axis], correlations[level, 1, axis]
-            for sample in range(n_points):
-                cosine, sine = cosines[sample], sines[sample]
-                row[sample] += (first[sample] * cosine + 2 * mixed[sample] * sine) * cosine + (
-                    second[sample] * sine * sine
-                )
-    best, to_beat = 0, 0.0
-    for level in range(n_widths):
-        for sample in range(n_points):
-            if gains[level, sample] > to_beat:
-                # The margin gives a tie on a symmetric shape to the first, whatever the rounding.
-                best, to_beat = level * n_points + sample, gains[level, sample] * (1 + 1e-5)
-    return best

@@ -1,49 +1,63 @@
 """From a raw curve to its shape script, whichever way the curve was written down."""
 
-from numbers import Real
-
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar
 
 from skshape.arrays import FloatArray, Seed
 from skshape.compiling import kernel
-from skshape.curves import check_curve, drop_repeats_and_spurs
-from skshape.curves.sampling import _choose_start, _path_lengths, _standardise
+from skshape.curves import check_curve, drop_repeats_and_spurs, resample
+from skshape.curves.sampling import _average_bins, _choose_start, _path_lengths, _standardise
 from skshape.parameters import check_count
 from skshape.shapelets.fitting import MAX_POINTS
-from skshape.shapelets.pursuit import pursue
+from skshape.shapelets.pursuit import check_tol, pursue
 from skshape.shapelets.script import ShapeScript
 
 _EXACT = 5e-4  # of the RMS radius: about how far a regular 64-gon lies from its circle
 
 
 @kernel
-def _sample_from(
-    vertices: FloatArray, lengths: FloatArray, start: float, way: int, n_points: int, closed: bool
-) -> FloatArray:
-    """Take points at equal steps of arc length from the fraction ``start``, going either way."""
-    count, n_dims = vertices.shape
-    points, tail = np.empty((n_points, n_dims)), 0
-    for row in range(n_points):
-        fraction = start + way * row / (n_points if closed else n_points - 1)
-        wanted = (fraction % 1.0 if closed else fraction) * lengths[-1]
-        while tail + 2 < len(lengths) and lengths[tail + 1] < wanted:
-            tail += 1
-        while tail > 0 and lengths[tail] > wanted:
-            tail -= 1
-        share = (wanted - lengths[tail]) / max(lengths[tail + 1] - lengths[tail], 1e-300)
-        head = tail + 1 if tail + 1 < count else 0
-        for axis in range(n_dims):
-            points[row, axis] = (1 - share) * vertices[tail, axis] + share * vertices[head, axis]
-    return points
+def _find_pauses(curve: FloatArray, kept: FloatArray, lengths: FloatArray) -> FloatArray:
+    """Give the stretches (n_pauses, 2) of a curve's length that its ``kept`` vertices skip."""
+    pauses, n_pauses, reached = np.empty((len(curve) - len(kept) + 1, 2)), 0, 0
+    for row in range(len(lengths)):
+        is_next = reached < len(kept) + len(lengths) - len(curve)
+        for axis in range(curve.shape[1]):
+            is_next &= curve[row % len(curve), axis] == kept[reached % len(kept), axis]
+        if row and lengths[row] > lengths[row - 1] and not (is_next and reached):
+            pauses[n_pauses, 0] = lengths[row - 1] / lengths[-1]
+            pauses[n_pauses, 1] = lengths[row] / lengths[-1]
+            n_pauses += 1
+        reached += is_next
+    return pauses[:n_pauses]
+
+
+def _low_pass(vertices: FloatArray, n_points: int, closed: bool) -> FloatArray:
+    """Sample without the detail that falls between samples, which shapelets would chase."""
+    means = _average_bins(vertices, n_points, closed)
+    padded = np.concatenate([means[-1:], means, means[:1]])
+    bends = padded[:-2] - 2 * means + padded[2:]
+    if not closed:
+        bends[0] = bends[-1] = 0.0
+    return means - bends / 24  # by this much, the mean over an arc lies inside it
+
+
+def _sample_for_tol(
+    vertices: FloatArray, choices: tuple[int, ...], tol: float, closed: bool
+) -> tuple[FloatArray, float]:
+    """Take the fewest samples that can meet ``tol``, and leave room in it for what they lack."""
+    for n_points in choices:
+        points = _low_pass(vertices, n_points, closed)
+        lacking = 2 * ((resample(vertices, n_points, closed=closed) - points) ** 2).sum() / n_points
+        if lacking < (0.4 * tol) ** 2:
+            break
+    return points, np.sqrt(max((0.93 * tol) ** 2 - lacking, (0.25 * tol) ** 2))
 
 
 def find_shapelets(
     curve: ArrayLike,
     n_shapelets: int | None = None,
     *,
-    n_points: int = 256,
+    n_points: int | None = None,
     tol: float | None = None,
     atom: str = "lobe",
     method: str = "joint",
@@ -58,11 +72,13 @@ def find_shapelets(
     n_shapelets : int, optional
         The most to find: by default 20, or as many as a given ``tol`` needs. There are never more
         than ``n_points // 3``.
-    n_points : int, default=256
-        Samples to fit, from 8 to 4096. The narrowest lobe is one sample wide.
+    n_points : int, optional
+        Samples to fit, from 8 to 4096; the narrowest lobe is one sample wide. By default 256, or
+        up to 1024 where ``tol`` alone sets the number of shapelets and needs them.
     tol : float, optional
-        Stop once the RMS error at the samples is this fraction of the curve's RMS radius. By
-        default 0.0005, so that a polygon drawn round a circle needs no shapelets.
+        Stop once the RMS error is within this fraction of the curve's RMS radius. Detail finer
+        than the samples is out of reach, so a very small ``tol`` needs more ``n_points``. Without
+        it the search still stops near 0.0005: a polygon drawn round a circle needs no shapelets.
     atom : {"lobe", "paper"}, default="lobe"
         One smooth turn, or equation 4 of the paper as printed.
     method : {"joint", "matching", "gibbs"}, default="joint"
@@ -91,34 +107,44 @@ def find_shapelets(
     >>> script[:5].to_curve(1000).shape
     (1000, 2)
     """
-    n_points, closed = check_count(n_points, "n_points", 8, MAX_POINTS), bool(closed)
+    choices: tuple[int, ...] = (256, 512, 1024) if n_shapelets is None else (256,)
+    if n_points is not None:
+        choices = (check_count(n_points, "n_points", 8, MAX_POINTS),)
     if n_shapelets is None:
-        n_shapelets = 20 if tol is None else n_points
-    vertices = drop_repeats_and_spurs(check_curve(curve, closed=closed), closed)
+        n_shapelets = 20 if tol is None else MAX_POINTS
+    closed = bool(closed)
+    curve = check_curve(curve, closed=closed)
+    vertices = drop_repeats_and_spurs(curve, closed)
+    pauses = np.empty((0, 2))
+    if len(vertices) < len(curve):
+        pauses = _find_pauses(curve, vertices, _path_lengths(curve, closed))
     lengths, centre = _path_lengths(vertices, closed), np.zeros(vertices.shape[1])
     size = _standardise(vertices, lengths, centre)
     # A greedy choice turns on where the samples fall, so geometry decides that.
-    vertex, way = _choose_start(vertices, lengths, size, closed, 0)
-    start = lengths[vertex] / lengths[-1]
+    first, way = _choose_start(vertices, lengths, size, closed, 0)
+    vertices = vertices.take(first + way * np.arange(len(vertices)), axis=0, mode="wrap")
+    if tol is None:
+        points, tol = _low_pass(vertices, choices[0], closed), size * _EXACT
+    else:
+        points, tol = _sample_for_tol(vertices, choices, size * check_tol(tol), closed)
     script = pursue(
-        _sample_from(vertices, lengths, start, way, n_points, closed),
+        points,
         n_shapelets,
-        tol=size * (_EXACT if tol is None else check_scalar(tol, "tol", Real, min_val=0)),
+        tol=tol,
         atom=atom,
         method=method,
         closed=closed,
         random_state=random_state,
     )
+    start = lengths[first] / lengths[-1]
     positions = start + way * script.positions
     if closed:
         cosine, sine = np.cos(2 * np.pi * start), np.sin(2 * np.pi * start)
-        positions, base = (
-            positions % 1.0,
-            script.base @ [[cosine, sine], [-way * sine, way * cosine]],
-        )
+        positions %= 1.0
+        base = script.base @ [[cosine, sine], [-way * sine, way * cosine]]
     else:
         base = way * script.base
     coefficients = script.coefficients * [1, way]
     return ShapeScript(
-        script.centre + centre, base, positions, script.widths, coefficients, atom, closed
+        script.centre + centre, base, positions, script.widths, coefficients, atom, closed, pauses
     )

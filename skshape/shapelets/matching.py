@@ -4,10 +4,41 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
-from skshape.shapelets.dictionary import RIDGE, Dictionary, fill_gains
+from skshape.shapelets.dictionary import RIDGE, Dictionary
 
+_TIE = 2**35  # in the last bits of a float64: about one part in 200,000
 _N_SWEEPS = 30
 _HOTTEST, _COLDEST = 0.05, 0.002  # of the squared error
+
+
+@kernel
+def _fill_gains(correlations: FloatArray, inverse_grams: FloatArray, gains: FloatArray) -> int:
+    """Write the error that each atom would remove (n_widths, n_points), and find the best."""
+    n_widths, _, n_dims, n_points = correlations.shape
+    bits = gains.view(np.int64)  # ordered as the gains are, and a maximum of integers vectorises
+    best = top = 0
+    for level in range(n_widths):
+        for sample in range(n_points):
+            gains[level, sample] = 0.0
+        for axis in range(n_dims):
+            for sample in range(n_points):
+                cosine = correlations[level, 0, axis, sample]
+                sine = correlations[level, 1, axis, sample]
+                gains[level, sample] += (
+                    inverse_grams[level, 0, 0, sample] * cosine * cosine
+                    + inverse_grams[level, 0, 1, sample] * cosine * sine * 2
+                    + inverse_grams[level, 1, 1, sample] * sine * sine
+                )
+        largest = 0
+        for sample in range(n_points):
+            largest = max(largest, bits[level, sample])
+        if largest > top:
+            best, top = level, largest
+    # A tie on a symmetric shape goes to the first, whatever the rounding.
+    sample = 0
+    while sample < n_points - 1 and bits[best, sample] < top - _TIE:
+        sample += 1
+    return best * n_points + sample
 
 
 @kernel
@@ -27,26 +58,43 @@ def _project(
 
 
 @kernel
-def _add_scaled(out: FloatArray, one: FloatArray, other: FloatArray, a: float, b: float) -> None:
-    for index in range(len(out)):
-        out[index] += a * one[index] + b * other[index]
-
-
-@kernel
 def _add_shifted(
     correlations: FloatArray, gram: FloatArray, shift: int, coefficient: FloatArray, sign: float
 ) -> None:
     """Add a shapelet to the signal behind ``correlations``, given its atom's rolled products."""
     n_widths, _, n_dims, n_points = correlations.shape
-    cut = n_points - shift
+    runs = (shift, 0, n_points - shift), (0, n_points - shift, shift)
     for level in range(n_widths):
         for wave in range(2):
-            cosine, sine = gram[level, wave, 0], gram[level, wave, 1]
             for axis in range(n_dims):
-                row = correlations[level, wave, axis]
                 a, b = sign * coefficient[axis, 0], sign * coefficient[axis, 1]
-                _add_scaled(row[shift:], cosine, sine, a, b)
-                _add_scaled(row[:shift], cosine[cut:], sine[cut:], a, b)
+                for into, source, count in runs:
+                    for step in range(count):
+                        sample = np.uint64(source + step)  # unsigned, or it would not vectorise
+                        correlations[level, wave, axis, np.uint64(into + step)] += (
+                            a * gram[level, wave, 0, sample] + b * gram[level, wave, 1, sample]
+                        )
+
+
+@kernel
+def _match_closed(
+    correlations: FloatArray,
+    inverse_grams: FloatArray,
+    gram_table: FloatArray,
+    gains: FloatArray,
+    excess: float,
+    indices: IntArray,
+    coefficients: FloatArray,
+) -> tuple[int, float]:
+    """Run `match` without leaving compiled code; give the count and the error removed."""
+    count, removed = 0, 0.0
+    while count < len(indices) and removed < excess:
+        indices[count] = index = _fill_gains(correlations, inverse_grams, gains)
+        removed += _project(correlations, inverse_grams, index, coefficients[count])
+        level, sample = divmod(index, gains.shape[1])
+        _add_shifted(correlations, gram_table[level], sample, coefficients[count], -1.0)
+        count += 1
+    return count, removed
 
 
 class Residual:
@@ -60,7 +108,7 @@ class Residual:
 
     def find_best(self) -> int:
         """Update ``gains``, and give the flat index of the largest."""
-        return fill_gains(self.correlations, self.dictionary.inverse_grams, self.gains)
+        return _fill_gains(self.correlations, self.dictionary.inverse_grams, self.gains)
 
     def take(self, index: int, coefficient: FloatArray) -> None:
         """Subtract the best shapelet on one atom, and write its coefficient."""
@@ -85,12 +133,20 @@ class Residual:
 
 def match(residual: Residual, n_shapelets: int, enough: float) -> tuple[IntArray, FloatArray]:
     """Take the best atom until the squared error is ``enough``; give indices and coefficients."""
-    indices: list[int] = []
+    dictionary, count = residual.dictionary, 0
+    indices = np.empty(n_shapelets, np.int64)
     coefficients = np.empty((n_shapelets, residual.correlations.shape[2], 2))
-    while len(indices) < n_shapelets and residual.error > enough:
-        indices.append(residual.find_best())
-        residual.take(indices[-1], coefficients[len(indices) - 1])
-    return np.array(indices, np.intp), coefficients[: len(indices)]
+    if dictionary.closed:
+        tables = residual.correlations, dictionary.inverse_grams, dictionary.gram_table
+        excess = residual.error - enough
+        count, removed = _match_closed(*tables, residual.gains, excess, indices, coefficients)
+        residual.error -= removed
+    else:
+        while count < n_shapelets and residual.error > enough:
+            indices[count] = residual.find_best()
+            residual.take(indices[count], coefficients[count])
+            count += 1
+    return indices[:count], coefficients[:count]
 
 
 def anneal(

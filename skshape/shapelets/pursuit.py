@@ -4,42 +4,30 @@ from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
 from skshape.arrays import FloatArray, Seed
 from skshape.parameters import check_count, check_option
-from skshape.shapelets.atoms import evaluate_atoms, get_atom
-from skshape.shapelets.dictionary import RIDGE, Dictionary, get_dictionary
+from skshape.shapelets.atoms import get_atom
+from skshape.shapelets.dictionary import get_dictionary
 from skshape.shapelets.fitting import check_points, split_base
+from skshape.shapelets.joint import order_by_gain, pursue_jointly
 from skshape.shapelets.matching import Residual, anneal, match
-from skshape.shapelets.refining import refine
 from skshape.shapelets.script import ShapeScript
 
-_N_NEIGHBOURS = 12
-_N_STEPS = 3
-_DAMPING = 0.3
+
+def check_tol(tol: float) -> float:
+    """Return ``tol`` as a float, or raise unless it is a number from zero up."""
+    if not isinstance(tol, Real) or not 0 <= tol < 1e100:
+        raise ValueError(f"tol must be a finite number, at least 0; got {tol!r}.")
+    return float(tol)
 
 
-def _pursue_jointly(
-    signal: FloatArray, dictionary: Dictionary, n_shapelets: int, enough: float
-) -> tuple[FloatArray, FloatArray]:
-    """Add the best atom, then move and refit it together with its neighbours."""
-    places, coefficients = np.empty((n_shapelets, 2)), np.zeros((n_shapelets, len(signal), 2))
-    fixed = dictionary.base, dictionary.widths, dictionary.atom, dictionary.closed
-    for count in range(n_shapelets):
-        residual = Residual(signal, dictionary)
-        if residual.error <= enough:
-            return places[:count], coefficients[:count]
-        level, sample = divmod(residual.find_best(), signal.shape[1])
-        places[count] = dictionary.positions[sample], dictionary.widths[level]
-        gaps = np.abs(places[: count + 1, 0] - places[count, 0])
-        if dictionary.closed:
-            gaps = np.minimum(gaps, 1 - gaps)
-        near = np.argsort(gaps / (places[: count + 1, 1] + places[count, 1]))[:_N_NEIGHBOURS]
-        moved = signal.copy(), places[near], coefficients[near]
-        refine(*moved, *fixed, RIDGE, _N_STEPS, _DAMPING)
-        signal, places[near], coefficients[near] = moved
-    return places, coefficients
+def _in_order_of_gain(script: ShapeScript, points: FloatArray) -> ShapeScript:
+    base = script[:0].to_curve(len(points))
+    shapelets = np.stack([(each.to_curve(len(points)) - base).ravel() for each in script])
+    leftover = shapelets @ (points - script.to_curve(len(points))).ravel()
+    return script[order_by_gain(shapelets @ shapelets.T, leftover)[0]]
 
 
 def pursue(
@@ -74,6 +62,7 @@ def pursue(
 
     Examples
     --------
+    >>> from skshape.shapelets import evaluate_atoms
     >>> bump = evaluate_atoms(np.arange(64) / 64, [0.3], [0.05])[:, 0]
     >>> script = pursue(bump, 5, tol=0.01, with_base=False)
     >>> script.positions.round(3), script.widths.round(3)
@@ -82,16 +71,17 @@ def pursue(
     points = check_points(points)
     n_points, n_dims = points.shape
     n_shapelets = min(check_count(n_shapelets, "n_shapelets", 0), n_points // 3)
-    check_scalar(tol, "tol", Real, min_val=0)
     check_option(method, "method", ("joint", "matching", "gibbs"))
     get_atom(atom)
     dictionary = get_dictionary(n_points, atom, bool(closed), bool(with_base))
-    size = np.abs(points - points[0] if with_base else points).max() or 1.0
-    signal = dictionary.without_base(np.ascontiguousarray(points.T) / size)
-    enough = max(tol / size, 1e-6) ** 2
+    signal = dictionary.without_base(np.ascontiguousarray(points.T))
+    size = np.sqrt(np.vdot(signal, signal) / n_points) or 1.0
+    signal /= size
+    # Past these bounds, what is left is the rounding of the error or of the points.
+    enough = max(check_tol(tol) / size, 1e-6, 1e-14 * np.abs(points).max() / size) ** 2
     if method == "joint":
-        places, coefficients = _pursue_jointly(signal, dictionary, n_shapelets, enough)
-        positions, widths = places.T.copy()
+        places, coefficients, rest = pursue_jointly(signal, dictionary, n_shapelets, enough)
+        (positions, widths), change = places.T.copy(), dictionary.base_solver @ rest.T
     else:
         residual = Residual(signal, dictionary)
         indices, coefficients = match(residual, n_shapelets, enough)
@@ -100,8 +90,8 @@ def pursue(
             indices, coefficients = anneal(residual, indices, coefficients, rng)
         positions = dictionary.positions[indices % n_points]
         widths = dictionary.widths[indices // n_points]
-    coefficients = coefficients * size
-    atoms = evaluate_atoms(dictionary.positions, positions, widths, atom=atom, closed=closed)
-    rest = points - atoms.reshape(n_points, -1) @ coefficients.swapaxes(1, 2).reshape(-1, n_dims)
-    centre, base = split_base(dictionary.base_solver @ rest, closed)
-    return ShapeScript(centre, base, positions, widths, coefficients, atom, bool(closed))
+        change = -dictionary.base_weights(indices, coefficients)
+    centre, base = split_base(dictionary.base_solver @ points + size * change, closed)
+    coefficients = size * coefficients
+    script = ShapeScript(centre, base, positions, widths, coefficients, atom, bool(closed))
+    return _in_order_of_gain(script, points) if method == "gibbs" and len(script) else script

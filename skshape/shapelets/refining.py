@@ -15,6 +15,7 @@ from skshape.compiling import kernel
 from skshape.shapelets.atoms import Atom, wave
 
 _N_BASE = _N_TARGET = 4  # rows, padded with zeros to whole pairs
+_N_STEPS = 3
 
 
 @kernel
@@ -179,13 +180,12 @@ def refine(
     atom: Atom,
     closed: bool,
     ridge: float,
-    n_steps: int,
-    damping: float,
-) -> None:
+) -> FloatArray:
     """Refit some shapelets and the base, changing the first three arguments in place.
 
     ``residual`` is (n_dims, n_points), ``places`` (n_atoms, 2) holds positions and widths, and
     ``coefficients`` is (n_atoms, n_dims, 2). The error plus ``ridge`` times the energy never rises.
+    Returns the shapelets (n_atoms, n_dims, n_points).
     """
     (n_dims, n_points), n_atoms = residual.shape, len(places)
     n_pivots = _N_BASE + 2 * n_atoms
@@ -205,13 +205,15 @@ def refine(
             for sample in range(n_points):
                 rows[first + row, sample] = signals[row, sample]
     lowest = _solve(rows, spans, n_rows, ridge, gram, weights)
-    is_current = True
-    for step in range(n_steps):
+    is_current, damping = True, 0.1
+    for step in range(_N_STEPS):
         if is_current:
             _fill_normal_equations(gram, weights, system)
         _propose(places, system, damping * max(lowest, 1e-14), widths, closed, trial)
         _fill_rows(trial, atom, closed, rows, spans)
-        cost = _solve(rows, spans, n_rows if step + 1 < n_steps else n_linear, ridge, gram, weights)
+        cost = _solve(
+            rows, spans, n_rows if step + 1 < _N_STEPS else n_linear, ridge, gram, weights
+        )
         is_current = cost < lowest
         damping *= 0.3 if is_current else 8.0
         if is_current:
@@ -222,6 +224,10 @@ def refine(
         _fill_rows(places, atom, closed, rows, spans)
         _solve(rows, spans, n_linear, ridge, gram, weights)
     _add_rows(rows, weights, -1.0, residual)
+    shapelets = np.zeros((n_atoms, n_dims, n_points))
     for axis in range(n_dims):
         for row in range(2 * n_atoms):
-            coefficients[row // 2, axis, row % 2] = weights[axis, _N_BASE + row]
+            coefficients[row // 2, axis, row % 2] = weight = weights[axis, _N_BASE + row]
+            for sample in range(n_points):
+                shapelets[row // 2, axis, sample] += weight * rows[_N_BASE + row, sample]
+    return shapelets

@@ -1,7 +1,7 @@
 """A curve written as a base and a list of shapelets."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -58,6 +58,9 @@ class ShapeScript:
         The affine map of each atom, whose cosine and sine have unit norm.
     atom : {"lobe", "paper"}
     closed : bool
+    pauses : ndarray of shape (n_pauses, 2)
+        The stretches of the original's length that were one-pixel spurs. Positions do not count
+        them, and `to_curve` waits there to keep in step with the original.
 
     Examples
     --------
@@ -78,9 +81,13 @@ class ShapeScript:
     coefficients: FloatArray
     atom: str = "lobe"
     closed: bool = True
+    pauses: FloatArray = field(default_factory=lambda: np.empty((0, 2)))
 
     def __len__(self) -> int:
         return len(self.positions)
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
         kind = f"{'closed' if self.closed else 'open'} {len(self.centre)}-D curve"
@@ -143,4 +150,10 @@ class ShapeScript:
     def to_curve(self, n_points: int = 256) -> FloatArray:
         """Rebuild the curve (n_points, n_dims), at equal steps of the original's arc length."""
         n_points = check_count(n_points, "n_points", 2, MAX_VERTICES)
-        return self.evaluate(sample_positions(n_points, closed=self.closed))
+        at = sample_positions(n_points, closed=self.closed)
+        if len(self.pauses):
+            knots = np.concatenate([[0.0], self.pauses.ravel(), [1.0]])
+            moves = np.diff(knots, prepend=0.0)
+            moves[::2] = 0.0
+            at = np.interp(at, knots, moves.cumsum() / moves.sum())
+        return self.evaluate(at)
