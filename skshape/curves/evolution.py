@@ -1,0 +1,332 @@
+"""Shrink an outline to its convex body by curvature flow (equation 7 of the shapelet paper)."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
+
+from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import kernel
+from skshape.curves.checking import check_curve
+from skshape.curves.geometry import signed_area
+from skshape.curves.sampling import Samples, sample_curves
+from skshape.parameters import check_count
+
+MIN_POINTS, MAX_POINTS = 32, 2048
+_STEP = 0.4  # of the second difference; over 0.5 the flow is unstable
+_BLOCK = 8  # steps between resamplings
+_SLIGHTEST_CONCAVITY = 0.15  # radians
+_LARGEST_LOOP = 0.02  # of the outline's area
+_CHUNK = 8  # edges that share a bounding box
+
+
+class Evolution(NamedTuple):
+    """Snapshots of a shrinking outline: at the start, and each time it has fewer concavities.
+
+    Attributes
+    ----------
+    curves : list of ndarray of shape (n_vertices, 2)
+        The snapshots, anticlockwise and free of crossings. The last is the convex body.
+    markers : ndarray of shape (n_snapshots, n_points, 2)
+        Where each starting point has been carried to, so that snapshots can be subtracted.
+    times : ndarray of shape (n_snapshots,)
+        On the clock of the outline at unit RMS radius.
+    n_concavities : ndarray of shape (n_snapshots,)
+    travel : ndarray of shape (n_points,)
+        How far each marker has moved inwards in all.
+    """
+
+    curves: list[FloatArray]
+    markers: FloatArray
+    times: FloatArray
+    n_concavities: IntArray
+    travel: FloatArray
+
+    def levels(self, n_parts: int) -> FloatArray:
+        """Give the markers (3, n_points, 2) of the body, the body with parts, and the outline.
+
+        The middle level is the first snapshot with no more concavities than ``n_parts``.
+        """
+        enough = self.n_concavities <= check_count(n_parts, "n_parts", 0)
+        return self.markers[[-1, enough.argmax() if enough.any() else -1, 0]]
+
+
+@kernel
+def _turn(x: FloatArray, y: FloatArray, before: int, at: int, after: int) -> float:
+    return (x[at] - x[before]) * (y[after] - y[at]) - (y[at] - y[before]) * (x[after] - x[at])
+
+
+@kernel
+def _edges_cross(x: FloatArray, y: FloatArray, one: int, other: int) -> bool:
+    if (_turn(x, y, one, one + 1, other) > 0) == (_turn(x, y, one, one + 1, other + 1) > 0):
+        return False
+    return (_turn(x, y, other, other + 1, one) > 0) != (_turn(x, y, other, other + 1, one + 1) > 0)
+
+
+@kernel
+def _first_crossing(x: FloatArray, y: FloatArray) -> tuple[int, int]:
+    """Find two edges that cross, or (-1, -1), on a ring whose last vertex repeats its first."""
+    count = len(x) - 1
+    boxes = np.empty(((count + _CHUNK - 1) // _CHUNK, 4))
+    for chunk in range(len(boxes)):
+        left, right, low, high = np.inf, -np.inf, np.inf, -np.inf
+        for at in range(chunk * _CHUNK, min((chunk + 1) * _CHUNK, count) + 1):
+            left, right = min(left, x[at]), max(right, x[at])
+            low, high = min(low, y[at]), max(high, y[at])
+        boxes[chunk, 0], boxes[chunk, 1], boxes[chunk, 2], boxes[chunk, 3] = left, right, low, high
+        for earlier in range(chunk + 1):
+            if boxes[earlier, 0] > right or boxes[earlier, 1] < left:
+                continue
+            if boxes[earlier, 2] > high or boxes[earlier, 3] < low:
+                continue
+            for other in range(chunk * _CHUNK, min((chunk + 1) * _CHUNK, count)):
+                for one in range(earlier * _CHUNK, min((earlier + 1) * _CHUNK, other - 1)):
+                    # Edges in line may lie on either side of each other by rounding.
+                    reach = abs(x[one + 1] - x[one]) + abs(x[other + 1] - x[other])
+                    reach += abs(y[one + 1] - y[one]) + abs(y[other + 1] - y[other])
+                    near = abs(x[one] - x[other]) + abs(y[one] - y[other]) <= reach
+                    if near and other - one < count - 1 and _edges_cross(x, y, one, other):
+                        return one, other
+    return -1, -1
+
+
+@kernel
+def _reverse(x: FloatArray, y: FloatArray, first: int, last: int) -> None:
+    while first < last:
+        x[first], x[last], y[first], y[last] = x[last], x[first], y[last], y[first]
+        first, last = first + 1, last - 1
+
+
+@kernel
+def _untangle(x: FloatArray, y: FloatArray) -> None:
+    """Walk each loop the other way, which keeps every vertex and removes the crossing."""
+    count, area = len(x) - 1, 0.0
+    for _ in range(4 * count):
+        one, other = _first_crossing(x, y)
+        if one < 0:
+            break
+        _reverse(x, y, one + 1, other)
+    for at in range(count):
+        area += x[at] * y[at + 1] - x[at + 1] * y[at]
+    if area < 0:
+        _reverse(x, y, 1, count - 1)
+
+
+@kernel
+def _count_concavities(x: FloatArray, y: FloatArray) -> int:
+    """Count the stretches that turn right on the whole, by more than the slightest concavity."""
+    count, found, concave, against = len(x) - 1, 0, False, 0.0
+    turns = np.empty(count)
+    for at in range(count):
+        before = at - 1 if at else count - 1
+        ahead = (x[at] - x[before]) * (x[at + 1] - x[at]) + (y[at] - y[before]) * (
+            y[at + 1] - y[at]
+        )
+        turns[at] = np.arctan2(_turn(x, y, before, at, at + 1), ahead)
+    for lap in range(2):  # the first finds the state at the first vertex
+        for turn in turns:
+            against = max(against + (turn if concave else -turn), 0.0)
+            if against > _SLIGHTEST_CONCAVITY:
+                concave, against = not concave, 0.0
+                found += lap * concave
+    return found
+
+
+@kernel
+def _flow(
+    x: FloatArray, y: FloatArray, push: float, bend: float, floor: float
+) -> tuple[FloatArray, FloatArray]:
+    """Step inwards by ``push`` + ``bend`` second differences, wherever that is over ``floor``."""
+    count, x, y = len(x) - 1, x.copy(), y.copy()
+    for _ in range(_BLOCK):
+        before_x, before_y = x[count - 1], y[count - 1]
+        for at in range(count):
+            normal_x, normal_y = before_y - y[at + 1], x[at + 1] - before_x
+            scale = 1 / np.sqrt(normal_x**2 + normal_y**2 + 1e-300)
+            pull_x, pull_y = before_x + x[at + 1] - 2 * x[at], before_y + y[at + 1] - 2 * y[at]
+            inwards = scale * (pull_x * normal_x + pull_y * normal_y)
+            before_x, before_y = x[at], y[at]
+            # The pull along the curve changes no shape, and keeps the vertices evenly spaced.
+            if push + bend * inwards >= floor:
+                x[at] += bend * pull_x + push * scale * normal_x
+                y[at] += bend * pull_y + push * scale * normal_y
+        x[count], y[count] = x[0], y[0]
+    return x, y
+
+
+@kernel
+def _read(values: FloatArray, place: float) -> float:
+    at = min(int(place), len(values) - 2)
+    return values[at] + (place - at) * (values[at + 1] - values[at])
+
+
+@kernel
+def _respace(
+    x: FloatArray, y: FloatArray, places: FloatArray, spacing: float
+) -> tuple[FloatArray, FloatArray, FloatArray, float]:
+    """Resample a ring at about ``spacing``, and renumber the ``places`` of its markers."""
+    lengths = np.zeros(len(x))
+    for at in range(1, len(x)):
+        lengths[at] = lengths[at - 1] + np.sqrt((x[at] - x[at - 1]) ** 2 + (y[at] - y[at - 1]) ** 2)
+    count = max(2 * int(lengths[-1] / spacing / 2 + 0.5), MIN_POINTS)
+    spacing, at = lengths[-1] / count, 0
+    new_x, new_y, new_places = np.empty(count + 1), np.empty(count + 1), np.empty(len(places))
+    for new in range(count):
+        while lengths[at + 1] <= new * spacing and at < len(x) - 2:
+            at += 1
+        place = at + (new * spacing - lengths[at]) / (lengths[at + 1] - lengths[at] + 1e-300)
+        new_x[new], new_y[new] = _read(x, place), _read(y, place)
+    new_x[count], new_y[count] = new_x[0], new_y[0]
+    for marker in range(len(places)):
+        new_places[marker] = _read(lengths, places[marker]) / spacing
+    return new_x, new_y, new_places, spacing
+
+
+@kernel
+def _lose_a_concavity(
+    x: FloatArray,
+    y: FloatArray,
+    places: FloatArray,
+    travel: FloatArray,
+    spacing: float,
+    alpha: float,
+    beta: float,
+) -> tuple[FloatArray, FloatArray, FloatArray, float, int]:
+    """Evolve a ring until it has fewer concavities, adding to each marker's ``travel``."""
+    had, time, gap = _count_concavities(x, y), 0.0, np.hypot(x[1] - x[0], y[1] - y[0])
+    left = had
+    for _ in range(len(places) ** 2):
+        step = _STEP * gap * gap / (beta + 8 * abs(alpha) * gap)
+        bend = beta * step / (gap * gap)
+        moved_x, moved_y = _flow(x, y, alpha * step, bend, 0.0)
+        new_x, new_y, new_places, new_gap = _respace(moved_x, moved_y, places, spacing)
+        if _first_crossing(new_x, new_y)[0] >= 0:
+            # The outer side of a bent limb has run through its still inner side. Ordinary
+            # curvature flow moves both sides, and never makes a curve cross itself.
+            moved_x, moved_y = _flow(x, y, 0.0, _STEP, -np.inf)
+            new_x, new_y, new_places, new_gap = _respace(moved_x, moved_y, places, spacing)
+            _untangle(new_x, new_y)
+        farthest = 0.0
+        for marker in range(len(places)):
+            old, new = places[marker], new_places[marker]
+            move_x, move_y = _read(new_x, new) - _read(x, old), _read(new_y, new) - _read(y, old)
+            travel[marker] += np.sqrt(move_x**2 + move_y**2)
+            shift_x, shift_y = (
+                _read(moved_x, old) - _read(x, old),
+                _read(moved_y, old) - _read(y, old),
+            )
+            farthest = max(farthest, abs(shift_x) + abs(shift_y))
+        x, y, places, gap, time = new_x, new_y, new_places, new_gap, time + _BLOCK * step
+        left = _count_concavities(x, y)
+        if left < had or farthest < 1e-4 * gap or gap < 1e-3 * spacing:
+            break
+    return x, y, places, time, left
+
+
+def evolve_points(
+    points: FloatArray, *, alpha: float = 0.0, beta: float = 1.0, name: str = "curve"
+) -> Evolution:
+    """Evolve one outline from `sample_curves`, in its own coordinates. See `evolve_curve`."""
+    x, y = np.concatenate([points, points[:1]]).T.copy()
+    spacing = float(np.hypot(np.diff(x), np.diff(y)).mean())
+    _untangle(x, y)
+    curves = [np.column_stack([x[:-1], y[:-1]])]
+    _refuse_large_loops(points, curves[0], spacing, name)
+    places, travel = np.arange(len(points), dtype=float), np.zeros(len(points))
+    markers, times, counts = [points], [0.0], [_count_concavities(x, y)]
+    while counts[-1] and (len(counts) == 1 or counts[-1] < counts[-2]):
+        x, y, places, time, left = _lose_a_concavity(x, y, places, travel, spacing, alpha, beta)
+        carried = np.interp(places, np.arange(len(x)), x + 1j * y)
+        markers.append(carried.view(float).reshape(-1, 2))
+        curves.append(np.column_stack([x[:-1], y[:-1]]))
+        times.append(times[-1] + time)
+        counts.append(left)
+    return Evolution(curves, np.stack(markers), np.array(times), np.array(counts), travel)
+
+
+def _refuse_large_loops(points: FloatArray, simple: FloatArray, spacing: float, name: str) -> None:
+    area = signed_area(simple)
+    in_loops = abs(area - signed_area(points)) / 2
+    if in_loops > max(_LARGEST_LOOP * area, 4 * spacing**2):
+        raise ValueError(
+            f"{name} crosses itself, like a figure of eight or an open curve with its ends joined. "
+            "Parts need a simple closed outline: split it at the crossing, or fill it in and "
+            "trace it again."
+        )
+
+
+@contextmanager
+def only_outlines() -> Iterator[None]:
+    """Correct the advice that the checks give on open curves, which cannot be taken here."""
+    try:
+        yield
+    except ValueError as error:
+        advice = "For open curves pass closed=False."
+        if advice not in str(error):
+            raise
+        truth = "Only closed outlines have parts, so there is no closed=False here."
+        raise ValueError(str(error).replace(advice, truth)) from None
+
+
+def sample_outlines(
+    curves: list[FloatArray], n_points: int, *, name: str = "X[0]", n_jobs: int | None = None
+) -> Samples:
+    """Sample checked curves for `evolve_points`, or refuse them if they are not planar."""
+    if curves[0].shape[1] != 2:
+        raise ValueError(
+            f"{name} is 3-D, but evolution and parts need a closed planar (2-D) outline. "
+            f"Project it on a plane: {name}[:, :2]."
+        )
+    n_points = check_count(n_points, "n_points", MIN_POINTS, MAX_POINTS)
+    return sample_curves(curves, n_points, closed=True, n_jobs=n_jobs)
+
+
+def evolve_curve(
+    curve: ArrayLike, *, alpha: float = 0.0, beta: float = 1.0, n_points: int = 256
+) -> Evolution:
+    """Move an outline inwards at the speed ``max(alpha + beta * curvature, 0)`` until convex.
+
+    Parameters
+    ----------
+    curve : array-like of shape (n_vertices, 2)
+        A simple closed outline. Small loops are untangled.
+    alpha : float, default=0.0
+        The constant speed, for the outline at unit RMS radius. A negative one holds still
+        whatever is flatter than ``-alpha / beta``, so the flow may stop short of convex.
+    beta : float, default=1.0
+        The weight of curvature, which must be positive.
+    n_points : int, default=256
+        The number of markers. They run anticlockwise from the point farthest from the centroid.
+
+    Returns
+    -------
+    Evolution
+        In the input's coordinates.
+
+    Examples
+    --------
+    >>> angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    >>> radii = 1 + 0.4 * np.cos(3 * angles)
+    >>> evolution = evolve_curve(np.column_stack([radii * np.cos(angles), radii * np.sin(angles)]))
+    >>> evolution.n_concavities[[0, -1]]
+    array([3, 0])
+    >>> evolution.levels(3).shape
+    (3, 256, 2)
+    """
+    check_scalar(alpha, "alpha", Real)
+    check_scalar(beta, "beta", Real, min_val=0, include_boundaries="neither")
+    if not abs(alpha) <= 100 * beta < np.inf:
+        raise ValueError(f"|alpha| must be at most 100 * beta; got {alpha=} and {beta=}.")
+    with only_outlines():
+        samples = sample_outlines([check_curve(curve)], n_points, name="curve")
+    found = evolve_points(samples.points[0], alpha=float(alpha), beta=float(beta))
+    size, centre = samples.sizes[0], samples.centres[0]
+    return found._replace(
+        curves=[size * snapshot + centre for snapshot in found.curves],
+        markers=size * found.markers + centre,
+        travel=size * found.travel,
+    )
