@@ -35,6 +35,11 @@ def is_light_on_dark(light: BoolArray, background: str, *, is_boolean: bool) -> 
         return background == "dark"
     border = border_of(light)
     on_border = np.count_nonzero(border) / len(border)
+    if not is_boolean and on_border == 0 and frame_width(~light):
+        raise ValueError(
+            "it could be a dark object on light inside a thin frame, or a light rectangle with a "
+            'hole. Pass background="light" for the first, or background="dark" for the second.'
+        )
     if is_boolean or not 0.05 < on_border < 0.95:
         return bool(on_border < 0.95)
     in_corners = np.count_nonzero(light[[0, 0, -1, -1], [0, -1, 0, -1]])
@@ -57,6 +62,17 @@ def is_light_on_dark(light: BoolArray, background: str, *, is_boolean: bool) -> 
         f"either side could be the object: {on_border:.0%} of the border is light. "
         'Pass background="dark" or background="light".'
     )
+
+
+def frame_width(mask: BoolArray) -> int:
+    """Measure a thin, even frame along all four sides, if there is more of ``mask`` inside it."""
+    for width in range(max(2, min(mask.shape) // 50) + 1):
+        inner = mask[width : len(mask) - width, width : mask.shape[1] - width]
+        if not inner.size:
+            break
+        if not (border := border_of(inner)).all():
+            return width if not border.any() and inner.mean() > 0.01 else 0
+    return 0
 
 
 def _is_one_piece(mask: BoolArray) -> bool:

@@ -1,6 +1,7 @@
 """Image files, decoded by Pillow."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
@@ -13,10 +14,10 @@ from skshape.io.masks import BlankError, MaskOptions, read_mask
 _FORMATS = ("GIF", "PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP")
 
 
-def read_image(path: Path, options: MaskOptions) -> Contents:
-    """Outline the objects on every page of an image file."""
+def open_image(file: Path | BinaryIO) -> Image.Image:
+    """Read an image's header, and refuse it if it is too large to decode."""
     try:
-        image = Image.open(path, formats=_FORMATS)
+        image = Image.open(file, formats=_FORMATS)
     except Image.DecompressionBombError as error:
         raise ValueError(f"it is past the limit of {MAX_PIXELS:,} pixels. Reduce it.") from error
     except Image.UnidentifiedImageError as error:
@@ -24,7 +25,12 @@ def read_image(path: Path, options: MaskOptions) -> Contents:
             "it is damaged, not an image, or has a pixel type that Pillow cannot decode, such as "
             "64-bit integers. Save it again with 8, 16 or 32 bits, or pass the array itself."
         ) from error
-    with image:
+    return image
+
+
+def read_image(path: Path, options: MaskOptions) -> Contents:
+    """Outline the objects on every page of an image file."""
+    with open_image(path) as image:
         if image.format == "MPO" or not getattr(image, "is_animated", False):
             return _read_page(image, options)
         n_pages = getattr(image, "n_frames", 1)

@@ -1,15 +1,17 @@
 """Masks and label images, as arrays."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.io.background import background_value, is_light_on_dark
-from skshape.io.contents import Contents, Found, NotShapesError
-from skshape.io.limits import MAX_PIECES, MAX_PIXELS, check_limit
+from skshape.io.background import background_value, frame_width, is_light_on_dark
+from skshape.io.contents import Contents, Found
+from skshape.io.limits import MAX_PIECES, check_limit
 from skshape.io.pieces import encloses
-from skshape.io.tones import edge_level, flatten_colours, holds_labels
+from skshape.io.planes import Plane, to_plane
+from skshape.io.tones import edge_level, holds_labels
 from skshape.io.tracing import Pieces, Runs, find_pieces, find_runs, trace_outlines
 
 
@@ -33,55 +35,32 @@ def read_mask(
 ) -> Contents:
     """Outline the objects of a picture (height, width) or (height, width, 3 or 4).
 
-    With a ``palette`` (n_colours, 4), the pixels are its indices. A lossy picture never holds
+    With a ``palette`` (256, 4), the pixels are its indices. A lossy picture never holds
     labels, unless the options say so.
     """
-    objects, background = options
-    pixels, tones = _as_plane(pixels)
-    runs = find_runs(pixels)
+    plane = to_plane(pixels, palette)
+    pixels, runs = plane.pixels, plane.runs
     low, high = runs.values.min(), runs.values.max()
     if low == high:
         raise BlankError("the image is blank: all its pixels are alike, so it has no outline.")
-    is_binary = bool(((runs.values == low) | (runs.values == high)).all())
-    if objects == "labels" or (
-        not (is_binary or is_lossy) and holds_labels(pixels, runs, background)
-    ):
-        return _read_labels(pixels, runs, options)
-    if is_binary and tones is None:
-        is_boolean = palette is None and low == 0 and high == 1
-        is_reversed = palette is not None and palette[low, :3].sum() > palette[high, :3].sum()
-        light = low if is_reversed else high
-        is_light = is_light_on_dark(pixels == light, background, is_boolean=is_boolean)
-        return _outline(pixels, find_pieces(runs, (runs.values == light) == is_light), objects)
-    if palette is not None:
-        tones = flatten_colours(palette[pixels])[1]
-    return _read_shaded(pixels if tones is None else tones, options)
-
-
-def _as_plane(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """Give one value per pixel, and for a colour picture one tone per pixel as well."""
-    if pixels.dtype.kind not in "biuf" or pixels.ndim not in (2, 3) or pixels.size == 0:
-        raise NotShapesError(
-            f"it is an array of {pixels.dtype} with shape {pixels.shape}, but a mask is numbers "
-            "with shape (height, width), or (height, width, 3 or 4) in colour."
-        )
-    check_limit(pixels.shape[0] * pixels.shape[1], MAX_PIXELS, "pixels")
-    if pixels.dtype.kind == "f":
-        if not np.isfinite(pixels).all():
-            row, column = np.argwhere(~np.isfinite(pixels))[0][:2]
-            raise ValueError(
-                f"it has NaN or infinity at row {row}, column {column}. Replace those pixels, "
-                "for example with np.nan_to_num."
-            )
-        if pixels.ndim == 2 and np.abs(pixels).max() < 2**31 and (pixels == pixels.round()).all():
-            pixels = pixels.astype(np.int32)
-    if pixels.ndim == 3:
-        if pixels.shape[2] == 4 or (pixels[..., 1:] != pixels[..., :1]).any():
-            return flatten_colours(pixels)
-        return _as_plane(pixels[..., 0])
-    # Pillow stores True as 255, which the kernels would tell from 1.
-    pixels = np.minimum(pixels.view(np.uint8), 1) if pixels.dtype == bool else pixels
-    return np.ascontiguousarray(pixels), None
+    if plane.is_opacity:
+        options = options._replace(background="auto")
+    is_high = runs.values == high
+    if not (is_high | (runs.values == low)).all():
+        if options.objects == "labels" or (
+            not is_lossy and holds_labels(plane, options.background)
+        ):
+            return _read_labels(pixels, runs, options)
+        return _read_shaded(plane, options)
+    if plane.tones is not None:
+        return _read_shaded(plane, options)
+    is_boolean = plane.is_opacity or (palette is None and low == 0 and high == 1)
+    light = pixels == (low if plane.is_negative else high)
+    takes_high = (
+        is_light_on_dark(light, options.background, is_boolean=is_boolean) != plane.is_negative
+    )
+    pieces = find_pieces(runs, is_high == takes_high)
+    return _outline(pixels, pieces, options.objects)
 
 
 def _read_labels(pixels: np.ndarray, runs: Runs, options: MaskOptions) -> Contents:
@@ -91,16 +70,25 @@ def _read_labels(pixels: np.ndarray, runs: Runs, options: MaskOptions) -> Conten
         runs = find_runs(pixels)
     behind = background_value(pixels, np.unique(runs.values), options.background)
     pieces = find_pieces(runs, ~np.isin(runs.values, behind))
-    return _outline(pixels, pieces, "labels" if options.objects == "auto" else options.objects)
+    if options.objects != "auto":
+        return _outline(pixels, pieces, options.objects)
+    if pieces.areas[_choose(pixels, pieces, "labels")].sum() < 0.6 * pieces.areas.sum():
+        raise ValueError(
+            f"its values could stand for objects or for classes: they form {len(pieces.areas):,} "
+            'separate pieces. Pass objects="labels" for one curve per value, or objects="pieces" '
+            "for one curve per piece."
+        )
+    return _outline(pixels, pieces, "labels")
 
 
-def _read_shaded(tones: np.ndarray, options: MaskOptions) -> Contents:
+def _read_shaded(plane: Plane, options: MaskOptions) -> Contents:
+    tones = plane.pixels if plane.tones is None else plane.tones
     if tones.min() == tones.max():
         raise BlankError("the image is blank: all its pixels look alike, so it has no outline.")
     level = edge_level(tones, refuse_photographs=options.objects == "auto")
     heights = np.subtract(tones, level, dtype=np.float32, order="C")
     inside = heights > 0
-    if not is_light_on_dark(inside, options.background, is_boolean=False):
+    if not is_light_on_dark(inside, options.background, is_boolean=plane.is_opacity):
         inside, heights = ~inside, -heights
     runs = find_runs(inside)
     return _outline(inside, find_pieces(runs, runs.values), options.objects, heights)
@@ -110,10 +98,14 @@ def _outline(
     pixels: np.ndarray, pieces: Pieces, objects: str, heights: FloatArray | None = None
 ) -> Contents:
     check_limit(len(pieces.areas), MAX_PIECES, "separate pieces")
+    n_pieces = len(pieces.areas)
+    if n_pieces > 1 and pieces.firsts[0] == 0 and frame_width(pixels == pieces.values[0]):
+        pieces = Pieces(*(field[1:] for field in pieces))
     chosen = _choose(pixels, pieces, objects)
     ids = pieces.values[chosen].tolist() if objects == "labels" else range(1, len(chosen) + 1)
     outlines = trace_outlines(pixels, pieces.firsts[chosen], heights)
     contents = Contents([Found(v, True, str(id)) for v, id in zip(outlines, ids, strict=True)])
+    contents.left_out["frames"] = n_pieces - len(pieces.areas)
     contents.left_out["smaller pieces"] = len(pieces.areas) - len(chosen)
     contents.left_out["holes"] = int(pieces.holes[chosen].sum())
     return contents
@@ -148,3 +140,12 @@ def _choose(pixels: np.ndarray, pieces: Pieces, objects: str) -> IntArray:
         f'of {largest:,} and {second:,} pixels. Pass objects="largest" for one curve, or '
         'objects="pieces" for one curve per piece.'
     )
+
+
+def outline_patch(mask: np.ndarray, left_out: Counter[str]) -> FloatArray | None:
+    """Outline an annotation's nonzero pixels, if any, from the picture's lower left corner."""
+    if not mask.any():
+        return None
+    contents = read_mask(np.pad(mask != 0, 1), MaskOptions("largest", "dark"))
+    left_out.update(contents.left_out)
+    return contents.objects[0].vertices - 0.5

@@ -126,9 +126,8 @@ def _read_one(source: Source, options: MaskOptions) -> Contents | ValueError:
         return _passed_over("files of other formats")
     try:
         if isinstance(source.data, Path):
-            return _drop_points(read_file(source.data, options))
-        is_one_channel = source.data.shape[2:] == (1,)
-        return read_mask(source.data[..., 0] if is_one_channel else source.data, options)
+            return _check_objects(read_file(source.data, options))
+        return read_mask(source.data, options)
     except (ImportError, MemoryError):
         raise
     except ValueError as error:
@@ -143,8 +142,8 @@ def _passed_over(reason: str) -> Contents:
     return Contents(left_out=Counter({reason: 1}))
 
 
-def _drop_points(contents: Contents) -> Contents:
-    """Check a file's curves, and leave out those with fewer than two distinct points."""
+def _check_objects(contents: Contents) -> Contents:
+    """Check a file's curves, leave out those that are one point, and make their ids unique."""
     kept = []
     for found in contents.objects:
         vertices = found.vertices = np.ascontiguousarray(found.vertices, dtype=np.float64)
@@ -155,6 +154,9 @@ def _drop_points(contents: Contents) -> Contents:
             kept.append(found)
     contents.left_out["points"] += len(contents.objects) - len(kept)
     contents.objects = kept
+    if len(uses := Counter(found.id for found in kept)) < len(kept):
+        for number, found in enumerate(kept, start=1):
+            found.id += f"#{number}" if uses[found.id] > 1 else ""
     return contents
 
 

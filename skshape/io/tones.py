@@ -2,31 +2,43 @@
 
 import numpy as np
 
-from skshape.arrays import FloatArray
 from skshape.compiling import kernel
-from skshape.io.background import background_value, border_of
-from skshape.io.tracing import Runs
+from skshape.io.background import background_value
+from skshape.io.planes import Plane
+from skshape.io.tracing import find_pieces
 
 
-def holds_labels(pixels: np.ndarray, runs: Runs, background: str) -> bool:
+def holds_labels(plane: Plane, background: str) -> bool:
     """Tell whether the three or more values of a picture stand for separate objects.
 
     Labels fill patches, whereas the shades of a soft edge or of noise are thinly scattered.
     """
+    pixels, runs = plane.pixels, plane.runs
     values, ranks = np.unique(runs.values, return_inverse=True)
-    if pixels.dtype.kind != "f" and values[0] >= -1 and values[-1] < min(32, 2 * len(values)):
-        return True  # too dark to be meant as a picture
     behind = background_value(pixels, values, background)
     is_object = ~np.isin(values, behind)
+    is_plain = plane.tones is None
+    if is_plain and pixels.dtype.kind != "f" and values[0] >= -1:
+        if values[-1] < min(32, 2 * len(values)):
+            return True  # too dark to be meant as a picture
+        if values[-1] < 1.2 * len(values):  # numbered in turn, and thin as they may be
+            n_pieces = len(find_pieces(runs, is_object[ranks]).areas)
+            if n_pieces < 1.1 * len(values) and _lie_apart(is_object[ranks]):
+                return True
     areas = np.bincount(ranks, np.diff(runs.starts))
     inner = _count_inner_pixels(runs.starts, ranks, len(values), pixels.shape[1])
     patches = values[is_object & (inner >= 0.2 * areas)].astype(float)
     if len(patches) < max(2, is_object.sum() / 2):
         return False
-    if len(behind) and values[0] >= 0 and values[-1] <= 255:
+    if is_plain and len(behind) and values[0] >= 0 and values[-1] <= 255:
         contrast = np.abs(patches - float(behind[0]))
         return bool(contrast.min() < max(0.9 * contrast.max(), 128))  # else one tone, to the eye
     return True
+
+
+def _lie_apart(is_object: np.ndarray) -> bool:
+    """Tell whether most runs of an object end at the background, as those of a slope do not."""
+    return bool((is_object[:-1] & is_object[1:]).sum() < 0.5 * is_object.sum())
 
 
 @kernel
@@ -73,33 +85,3 @@ def edge_level(tones: np.ndarray, *, refuse_photographs: bool) -> float:
             'objects="labels" if each value is an object.'
         )
     return float(level)
-
-
-def flatten_colours(colours: np.ndarray) -> tuple[np.ndarray, FloatArray]:
-    """Give a number for each pixel's colour, and a tone that sets objects off from the rest.
-
-    ``colours`` is (height, width, 3 or 4). Where the border is partly transparent, the tone is
-    the opacity. Otherwise it is the channel that varies most, or its negative if that runs
-    against brightness, so that red on green is as plain as black on white.
-    """
-    top = 1.0 if colours.dtype.kind == "f" and colours.max() <= 1 else max(255, colours.max())
-    if colours.dtype != np.uint8:
-        colours = (colours * (255 / top)).round().clip(0, 255).astype(np.uint8)
-    codes = np.zeros(colours.shape[:2], np.int32)
-    for channel in range(3):
-        codes <<= 8
-        codes |= colours[..., channel]
-    if colours.shape[2] == 4 and (alpha := colours[..., 3]).min() < alpha.max() / 2:
-        is_clear = alpha < alpha.max() / 2
-        if border_of(is_clear).any() or np.ptp(codes[~is_clear]) == 0:
-            return np.where(is_clear, 0, codes + 1), alpha
-    step = max(1, min(codes.shape) // 200)
-    sample = colours[::step, ::step, :3].reshape(-1, 3).astype(np.float32)
-    sample -= sample.mean(axis=0)
-    widest = (
-        int(sample.var(axis=0).argmax())
-        if sample.any()
-        else int(np.ptp(colours[..., :3], axis=(0, 1)).argmax())
-    )
-    tones = colours[..., widest]
-    return codes, tones if sample[:, widest] @ sample.sum(axis=1) >= 0 else 255 - tones

@@ -1,0 +1,112 @@
+"""ImageJ's .roi files and RoiSet.zip, decoded by roifile."""
+
+import math
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from skshape.arrays import FloatArray
+from skshape.io.closure import edge_lengths, line_closure
+from skshape.io.contents import Contents, Found, NotShapesError
+from skshape.io.extras import import_extra
+from skshape.io.formats import IMAGE_SUFFIXES
+from skshape.io.limits import MAX_PIECES, MAX_UNZIPPED_BYTES, check_limit
+from skshape.io.pieces import largest_ring
+from skshape.io.primitives import POINTS_PER_BEZIER, bezier, flip_y, rounded_box
+from skshape.io.sources import is_clutter
+
+_LINES = ("LINE", "FREELINE", "POLYLINE", "ANGLE")
+_NOT_CURVES = {"POINT": "point ROIs", "TEXT": "text ROIs", "IMAGE": "image ROIs"}
+_POINTS_PER_SEGMENT = {0: 1, 1: 1, 2: 2, 3: 3, 4: 0}  # move, line, quadratic, cubic, close
+
+
+def read_rois(path: Path) -> Contents:
+    """Read one curve per region of interest."""
+    roifile = import_extra("roifile", "imagej")
+    contents = Contents()
+    for name, data in _members(path, contents.left_out):
+        try:
+            roi = roifile.ImagejRoi.frombytes(data)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name} is not an ImageJ ROI, or is cut short ({error}).") from error
+        if reason := _NOT_CURVES.get(roi.roitype.name) or _NOT_CURVES.get(roi.subtype.name):
+            contents.left_out[reason] += 1
+            continue
+        vertices = flip_y(_vertices(roi, contents.left_out))
+        closed = line_closure(vertices) if roi.roitype.name in _LINES else True
+        label = f"group {roi.group}" if getattr(roi, "group", 0) else None
+        contents.objects.append(Found(vertices, closed, PurePosixPath(name).stem, label))
+    stems = {path.stem, re.sub(r"(?i)[\s_.-]*roi(s|set)?$", "", path.stem)}
+    contents.pictures = {stem + suffix for stem in stems for suffix in ("", *IMAGE_SUFFIXES)}
+    return contents
+
+
+def _members(path: Path, left_out: Counter[str]) -> Iterator[tuple[str, bytes]]:
+    check_limit(path.stat().st_size, MAX_UNZIPPED_BYTES, "bytes")
+    if path.suffix.lower() == ".roi":
+        yield path.name, path.read_bytes()
+        return
+    with zipfile.ZipFile(path) as archive:
+        files = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not is_clutter(PurePosixPath(member.filename).name)
+        ]
+        rois = [member for member in files if member.filename.lower().endswith(".roi")]
+        if not rois:
+            raise NotShapesError("it holds no ImageJ .roi files. Unzip it and read the folder.")
+        check_limit(len(rois), MAX_PIECES, "ROIs")
+        check_limit(sum(roi.file_size for roi in rois), MAX_UNZIPPED_BYTES, "bytes when unzipped")
+        left_out["files of other formats"] += len(files) - len(rois)
+        for member in rois:
+            with archive.open(member) as file:
+                yield member.filename, file.read(member.file_size)
+
+
+def _vertices(roi: Any, left_out: Counter[str]) -> FloatArray:
+    kind = roi.roitype.name
+    if roi.multi_coordinates is not None:
+        return largest_ring(_rings(roi.multi_coordinates), left_out)
+    if kind in ("RECT", "OVAL"):
+        box = roi.left, roi.top, roi.right, roi.bottom
+        if roi.subpixelrect:
+            box = roi.xd, roi.yd, roi.xd + roi.widthd, roi.yd + roi.heightd
+        return rounded_box(*box, math.inf if kind == "OVAL" else roi.rounded_rect_arc_size / 2)
+    vertices = np.asarray(roi.coordinates(), dtype=np.float64)
+    if roi.options & type(roi.options).SPLINE_FIT and len(vertices) > 2:
+        return _spline(vertices, closed=kind not in _LINES)
+    return vertices
+
+
+def _rings(path: FloatArray) -> list[FloatArray]:
+    """Follow a composite's Java path, whose curved segments roifile leaves to its caller."""
+    rings: list[list[FloatArray]] = []
+    position = 0
+    while position < len(path):
+        segment = path[position]
+        if segment not in _POINTS_PER_SEGMENT or (segment and not rings):
+            raise ValueError("the path of a composite ROI is damaged.")
+        end = position + 1 + 2 * _POINTS_PER_SEGMENT[segment]
+        points = path[position + 1 : end].astype(np.float64).reshape(-1, 2)
+        if segment == 0:
+            rings.append([points])
+        elif len(points):
+            rings[-1].append(points if segment == 1 else bezier([rings[-1][-1][-1], *points]))
+        position = end
+    return [np.concatenate(ring) for ring in rings]
+
+
+def _spline(knots: FloatArray, *, closed: bool) -> FloatArray:
+    """Draw the smooth curve of ImageJ's Fit Spline, of which the file keeps only the knots."""
+    from scipy.interpolate import CubicSpline
+
+    if closed:
+        knots = np.concatenate([knots, knots[:1]])
+    times = np.concatenate([[0], np.cumsum(np.sqrt(edge_lengths(knots).clip(1e-6)))])
+    spline = CubicSpline(times, knots, bc_type="periodic" if closed else "natural")
+    return spline(np.linspace(0, times[-1], POINTS_PER_BEZIER * len(knots), endpoint=not closed))

@@ -1,0 +1,33 @@
+"""Tell the JSON formats apart."""
+
+import json
+from pathlib import Path
+
+from skshape.io.coco import is_coco, read_coco
+from skshape.io.contents import Contents, NotShapesError
+from skshape.io.geojson import is_geojson, read_geojson
+from skshape.io.labelme import is_labelme, read_labelme
+from skshape.io.text import read_text
+
+_FORMATS = (
+    ("GeoJSON", is_geojson, read_geojson),
+    ("COCO", is_coco, read_coco),
+    ("labelme", is_labelme, read_labelme),
+)
+
+
+def read_json(path: Path) -> Contents:
+    """Read GeoJSON, COCO or labelme, whichever the file holds."""
+    try:
+        document = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON: {error}.") from error
+    except RecursionError:
+        raise ValueError("its nesting is past the limit of Python's JSON parser.") from None
+    for name, matches, read in _FORMATS:
+        if matches(document):
+            try:
+                return read(document)
+            except KeyError as error:
+                raise ValueError(f"it looks like {name}, but an entry lacks {error}.") from error
+    raise NotShapesError("it is JSON, but not COCO, labelme or GeoJSON.")

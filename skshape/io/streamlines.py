@@ -1,0 +1,21 @@
+"""Tractography's .trk and .tck files, decoded by nibabel."""
+
+from pathlib import Path
+
+from skshape.io.contents import Contents, Found
+from skshape.io.extras import import_extra
+from skshape.io.limits import MAX_FILE_VERTICES, check_limit
+
+_BYTES_PER_VERTEX = 12
+
+
+def read_streamlines(path: Path) -> Contents:
+    """Read one open curve per streamline, in RAS+ millimetres."""
+    streamlines = import_extra("nibabel.streamlines", "fibres")
+    check_limit(path.stat().st_size // _BYTES_PER_VERTEX, MAX_FILE_VERTICES, "vertices")
+    header = streamlines.load(str(path), lazy_load=True).header
+    n_promised = int(header.get("nb_streamlines") or header.get("count") or 0)
+    lines = streamlines.load(str(path)).streamlines
+    if len(lines) < n_promised:
+        raise ValueError(f"it is cut short: it has {len(lines):,} of {n_promised:,} streamlines.")
+    return Contents([Found(line, False, str(number)) for number, line in enumerate(lines, 1)])

@@ -1,0 +1,79 @@
+"""Write curves in the formats that other programs read."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from skshape.arrays import Curves
+from skshape.curves import check_curves
+from skshape.io.atomic import atomic_write
+from skshape.io.contents import Found
+from skshape.io.formats import find_writer
+from skshape.parameters import check_option
+
+_UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def write_shapes(
+    path: str | os.PathLike[str],
+    curves: Curves,
+    *,
+    labels: Iterable[Any] | None = None,
+    names: Iterable[Any] | None = None,
+    closed: bool = True,
+) -> None:
+    """Write curves to one CSV, TPS or SVG file, from which read_shapes gets them back exactly.
+
+    The file appears whole or not at all, and replaces any of the same name.
+
+    Parameters
+    ----------
+    path : str or path-like
+        Its suffix chooses the format: ``.csv``, ``.tps`` or, for planar curves, ``.svg``.
+    curves : list, object array, Series or 3-D array
+        Curves of any lengths, all planar or all in space.
+    labels, names : sequence of length n_curves, optional
+        Stored as one line of text each.
+    closed : bool, default=True
+        Whether the curves are outlines.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from skshape import read_shapes
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "shapes.tps")
+    ...     write_shapes(path, [[(0, 0), (4, 0), (0, 3)]], labels=["wedge"])
+    ...     read_shapes(path).labels.tolist()
+    ['wedge']
+    """
+    check_option(closed, "closed", (True, False))
+    format_lines = find_writer(Path(path))
+    checked = check_curves(curves, closed=False, name="curves")
+    texts = zip(
+        _as_texts(labels, "labels", len(checked)),
+        _as_texts(names, "names", len(checked)),
+        strict=True,
+    )
+    objects = [
+        Found(curve, bool(closed), str(number), label, name)
+        for number, (curve, (label, name)) in enumerate(zip(checked, texts, strict=True), start=1)
+    ]
+    with atomic_write(path) as file:
+        file.writelines(lines.encode() for lines in format_lines(objects))
+
+
+def _as_texts(values: Iterable[Any] | None, what: str, n_curves: int) -> list[str] | list[None]:
+    if values is None:
+        return [None] * n_curves
+    texts = [values] if isinstance(values, str) else [str(value) for value in values]
+    if len(texts) != n_curves:
+        raise ValueError(f"There are {len(texts)} {what} for {n_curves} curves. Give one each.")
+    for index, text in enumerate(texts):
+        if _UNWRITABLE.search(text):
+            raise ValueError(
+                f"{what}[{index}] is {text!r}, with a line break or a control character. Remove it."
+            )
+    return texts
