@@ -227,15 +227,27 @@ def _lose_a_concavity(
     return x, y, places, time, left
 
 
+def untangle(points: FloatArray) -> tuple[FloatArray, float]:
+    """Reorder an anticlockwise outline so that it has no crossings, and give its loops' area."""
+    x, y = np.concatenate([points, points[:1]]).T.copy()
+    _untangle(x, y)
+    simple = np.column_stack([x[:-1], y[:-1]])
+    return simple, float(abs(signed_area(simple) - signed_area(points)) / 2)
+
+
 def evolve_points(
     points: FloatArray, *, alpha: float = 0.0, beta: float = 1.0, name: str = "curve"
 ) -> Evolution:
     """Evolve one outline from `sample_curves`, in its own coordinates. See `evolve_curve`."""
-    x, y = np.concatenate([points, points[:1]]).T.copy()
-    spacing = float(np.hypot(np.diff(x), np.diff(y)).mean())
-    _untangle(x, y)
-    curves = [np.column_stack([x[:-1], y[:-1]])]
-    _refuse_large_loops(points, curves[0], spacing, name)
+    simple, in_loops = untangle(points)
+    x, y = np.concatenate([simple, simple[:1]]).T.copy()
+    curves, spacing = [simple], float(np.hypot(np.diff(x), np.diff(y)).mean())
+    if in_loops > max(_LARGEST_LOOP * signed_area(simple), 4 * spacing**2):
+        raise ValueError(
+            f"{name} crosses itself, like a figure of eight or an open curve with its ends joined. "
+            "Parts need a simple closed outline: split it at the crossing, or fill it in and "
+            "trace it again."
+        )
     places, travel = np.arange(len(points), dtype=float), np.zeros(len(points))
     markers, times, counts = [points], [0.0], [_count_concavities(x, y)]
     while counts[-1] and (len(counts) == 1 or counts[-1] < counts[-2]):
@@ -246,17 +258,6 @@ def evolve_points(
         times.append(times[-1] + time)
         counts.append(left)
     return Evolution(curves, np.stack(markers), np.array(times), np.array(counts), travel)
-
-
-def _refuse_large_loops(points: FloatArray, simple: FloatArray, spacing: float, name: str) -> None:
-    area = signed_area(simple)
-    in_loops = abs(area - signed_area(points)) / 2
-    if in_loops > max(_LARGEST_LOOP * area, 4 * spacing**2):
-        raise ValueError(
-            f"{name} crosses itself, like a figure of eight or an open curve with its ends joined. "
-            "Parts need a simple closed outline: split it at the crossing, or fill it in and "
-            "trace it again."
-        )
 
 
 @contextmanager

@@ -44,10 +44,15 @@ def check_part_count(n_parts: PartCount, prominence: float = PROMINENCE) -> None
 
 
 def read_ring(values: np.ndarray, places: FloatArray) -> np.ndarray:
-    """Interpolate the real or complex ``values`` of a closed curve at fractional indices."""
-    below = np.floor(places).astype(int)
-    low, high = values[below % len(values)], values[(below + 1) % len(values)]
-    return low + (places - below) * (high - low)
+    """Interpolate a closed curve (n_points,) at fractional indices.
+
+    Given curves (n_curves, n_points), read each at its own row of ``places``.
+    """
+    below, count = np.floor(places).astype(int), values.shape[-1]
+    index = below % count
+    if values.ndim == 2:
+        index += count * np.arange(len(values)).reshape(-1, *[1] * (places.ndim - 1))
+    return values.take(index) + (places - below) * (np.roll(values, -1, -1) - values).take(index)
 
 
 def as_complex(points: FloatArray) -> np.ndarray:
@@ -111,7 +116,12 @@ def cut_at(points: FloatArray, travel: FloatArray, peaks: IntArray) -> FloatArra
     places[:, 2] -= overlaps / 2
     places[:, 0] += np.roll(overlaps, 1) / 2
     places[:, 1] = places[:, 1].clip(places[:, 0], places[:, 2])
-    places -= (places[:, 2:] - 0.25) // count * count
+    return in_order(places, count)
+
+
+def in_order(places: FloatArray, n_points: int) -> FloatArray:
+    """Wrap and sort the rows of places, so that they rise as those of `cut_at` do."""
+    places = places - (places[:, 2:] - 0.25) // n_points * n_points
     return places[np.argsort(places[:, 2])]
 
 

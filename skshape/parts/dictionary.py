@@ -1,0 +1,155 @@
+"""An estimator that learns the types of parts that many outlines share."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.base import CurveEstimator
+from skshape.curves.evolution import only_outlines
+from skshape.parameters import check_count
+from skshape.parts.cutting import PartCount, as_points, check_part_count
+from skshape.parts.outline import Outline, evolve_outlines
+from skshape.parts.proposals import Proposals, group_cuts
+from skshape.parts.rules import PartTypes, learn_types
+from skshape.parts.subtrees import draw_parts
+from skshape.parts.tree import PartTree
+
+MAX_TYPES = 256
+
+
+class PartEstimator(CurveEstimator):
+    """What `PartDictionary` and `ShapeGrammar` share: outlines in, and part types learnt."""
+
+    n_parts: PartCount
+    n_part_types: int
+    max_iter: int
+    n_points: int
+    n_jobs: int | None
+
+    def _evolve(self, X: Curves, *, reset: bool) -> list[Outline]:
+        check_part_count(self.n_parts)
+        check_count(self.n_part_types, "n_part_types", 1, MAX_TYPES)
+        check_count(self.max_iter, "max_iter")
+        with only_outlines():
+            curves = self._check_curves(X, reset=reset)
+        return evolve_outlines(curves, self.n_points, self.n_jobs)
+
+    def _keep(self, types: PartTypes) -> None:
+        self.prototypes_ = as_points(draw_parts(types.means))
+        self.weights_, self.transitions_ = types.weights, types.transitions
+        self.n_iter_ = self.max_iter
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "prototypes_")
+
+
+class PartDictionary(TransformerMixin, PartEstimator):
+    """Learn types of parts from many outlines, and describe an outline by its counts of them.
+
+    Each part is written as a subtree of seven shapelets in its own frame. A type is a Gaussian
+    over subtrees, and the types round an outline form a Markov chain. They are learnt by
+    stochastic EM from K-means.
+
+    Parameters
+    ----------
+    n_part_types : int, default=8
+        From 1 to 256. Types that the data cannot fill get almost no weight.
+    n_parts : int or "auto", default="auto"
+        As in `find_parts`.
+    max_iter : int, default=10
+        Rounds of stochastic EM. All are run.
+    n_points : int, default=256
+        Samples along each outline.
+    n_jobs : int, optional
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    prototypes_ : ndarray of shape (n_part_types, 41, 2)
+        The mean part of each type, the commonest first: an open curve that points along x from
+        the origin, in RMS radii of the outline.
+    weights_ : ndarray of shape (n_part_types,)
+        The share of parts in each type.
+    transitions_ : ndarray of shape (n_part_types, n_part_types)
+        The chance of each type (columns) after each (rows), anticlockwise.
+    types_ : PartTypes
+    n_iter_, n_dims_ : int
+
+    Examples
+    --------
+    >>> from skshape.datasets.bodies import make_grammar_bodies
+    >>> curves = make_grammar_bodies(20, n_limbs=5).curves
+    >>> counts = PartDictionary(n_part_types=4).fit(curves).transform(curves[:3])
+    >>> counts.shape, counts.sum(axis=1)
+    ((3, 4), array([5., 5., 5.]))
+    """
+
+    def __init__(
+        self,
+        *,
+        n_part_types: int = 8,
+        n_parts: PartCount = "auto",
+        max_iter: int = 10,
+        n_points: int = 256,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_part_types = n_part_types
+        self.n_parts = n_parts
+        self.max_iter = max_iter
+        self.n_points = n_points
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _cut(self, X: Curves, *, reset: bool) -> tuple[list[Outline], list[Proposals]]:
+        outlines = self._evolve(X, reset=reset)
+        cuts = [[(outline.cut(self.n_parts), 0.0)] for outline in outlines]
+        return outlines, list(group_cuts(outlines, cuts).values())
+
+    def _learn(self, groups: list[Proposals]) -> None:
+        features, rng = [group.features for group in groups], check_random_state(self.random_state)
+        self.types_ = learn_types(features, self.n_part_types, self.max_iter, True, rng)
+        self._keep(self.types_)
+
+    def _label(self, groups: list[Proposals]) -> list[tuple[FloatArray, IntArray]]:
+        """Give the places and the types of the parts of each outline."""
+        found = {}
+        for group in groups:
+            parses = zip(group.places, self.types_.label(group.features), strict=True)
+            found.update(zip(group.owners, parses, strict=True))
+        return [found[owner] for owner in range(len(found))]
+
+    def _count(self, groups: list[Proposals]) -> FloatArray:
+        n_types = len(self.weights_)
+        return np.array([np.bincount(z, minlength=n_types) for _, z in self._label(groups)], float)
+
+    def fit(self, X: Curves, y: Any = None) -> Self:
+        """Learn the types from closed planar outlines. ``y`` is ignored."""
+        self._learn(self._cut(X, reset=True)[1])
+        return self
+
+    def fit_transform(self, X: Curves, y: Any = None) -> FloatArray:
+        """Do `fit` and `transform`, finding the parts once."""
+        groups = self._cut(X, reset=True)[1]
+        self._learn(groups)
+        return self._count(groups)
+
+    def transform(self, X: Curves) -> FloatArray:
+        """Count the parts of each type: (n_curves, n_part_types). A convex outline has none."""
+        return self._count(self._cut(X, reset=False)[1])
+
+    def parse(self, X: Curves) -> list[PartTree]:
+        """Give the `PartTree` of each outline, with the ``types`` of its parts."""
+        outlines, groups = self._cut(X, reset=False)
+        parses = zip(outlines, self._label(groups), strict=True)
+        return [PartTree(outline, *parse) for outline, parse in parses]
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """Name the columns of `transform`. ``input_features`` is ignored."""
+        check_is_fitted(self)
+        return np.array([f"partdictionary{index}" for index in range(len(self.weights_))], object)

@@ -1,0 +1,228 @@
+"""An estimator that learns how the outlines of one class are built from parts."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import logsumexp
+from sklearn.base import DensityMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from skshape.arrays import Curves, FloatArray, Seed
+from skshape.parameters import check_count, check_option
+from skshape.parts.cutting import PartCount
+from skshape.parts.dictionary import PartEstimator
+from skshape.parts.layouts import turns
+from skshape.parts.learning import draw_parses, learn_grammar
+from skshape.parts.outline import Outline
+from skshape.parts.proposals import (
+    Cuts,
+    Example,
+    choose_guides,
+    describe_outlines,
+    group_cuts,
+    propose_cuts,
+    read_given,
+)
+from skshape.parts.synthesis import draw_outlines
+from skshape.parts.tree import PartTree
+from skshape.threads import batches, run_each
+
+MAX_SAMPLED_POINTS = 100_000_000
+_IMPOSED = -5.0  # the log prior of a cut that a root rule carries over to an outline
+
+
+class ShapeGrammar(DensityMixin, PartEstimator):
+    """A generative model of one class of outlines, as a body with parts.
+
+    A root rule makes a body with slots for some number of parts. In each slot a rule of the
+    part dictionary makes a subtree of shapelets. Markov chains link neighbours on each level.
+    Stochastic EM learns the rules, and draws each outline's parse by Gibbs sampling.
+
+    Parameters
+    ----------
+    n_part_types : int, default=8
+        From 1 to 256.
+    n_parts : int or "auto", default="auto"
+        As in `find_parts`. With ``"auto"`` the outlines may have different numbers of parts.
+    tree : bool, default=True
+        Let a part's type, shape and direction depend on its slot and the body.
+    chain : bool, default=True
+        Let a part's type and direction depend on its neighbour's.
+    max_iter : int, default=10
+        Rounds of stochastic EM. All are run.
+    n_points : int, default=256
+        Samples along each outline, and the points of each drawn one.
+    n_jobs : int, optional
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    root_weights_, root_n_parts_ : ndarray of shape (n_roots,)
+        The chance of each root rule, and its number of parts.
+    prototypes_, weights_, transitions_ : ndarray
+        Of the part types, as in `PartDictionary`.
+    grammar_ : Grammar
+        All the rules.
+    examples_, guides_ : list of Example
+        A cut outline for each root rule, and those from ``spans`` that overrule evolution.
+    size_ : float
+        The geometric mean of the training outlines' RMS radii.
+    n_iter_, n_dims_ : int
+
+    Examples
+    --------
+    >>> from skshape.datasets.bodies import make_stars
+    >>> stars = make_stars(12, n_arms=(5, 6)).curves
+    >>> grammar = ShapeGrammar().fit(stars)
+    >>> sorted(set(grammar.root_n_parts_.tolist()))
+    [5, 6]
+    >>> grammar.sample(3, random_state=0).shape
+    (3, 256, 2)
+    >>> bool(grammar.score(stars) > grammar.score(make_stars(5, n_arms=9).curves))
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        n_part_types: int = 8,
+        n_parts: PartCount = "auto",
+        tree: bool = True,
+        chain: bool = True,
+        max_iter: int = 10,
+        n_points: int = 256,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_part_types = n_part_types
+        self.n_parts = n_parts
+        self.tree = tree
+        self.chain = chain
+        self.max_iter = max_iter
+        self.n_points = n_points
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(
+        self, X: Curves, y: Any = None, spans: Iterable[ArrayLike | None] | None = None
+    ) -> Self:
+        """Learn the grammar of closed planar outlines.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2)
+        y : ignored
+        spans : list of (array-like of shape (n_parts, 2) or None), optional
+            For each outline, None or the `Part.span` of all its parts, which are then fixed. If
+            any differ from what `find_parts` gives, all other outlines, now and later, are cut
+            after these examples: then give one for each number of parts.
+        """
+        check_option(self.tree, "tree", (True, False))
+        check_option(self.chain, "chain", (True, False))
+        outlines = self._evolve(X, reset=True)
+        given = read_given(outlines, spans)
+        self.guides_ = choose_guides(outlines, given, self.n_parts)
+        cuts = propose_cuts(outlines, self.n_parts, self.guides_)
+        for index, places in given.items():
+            cuts[index] = [(places, 0.0)]
+        self.grammar_, parses = learn_grammar(
+            group_cuts(outlines, cuts),
+            len(outlines),
+            self.n_part_types,
+            self.max_iter,
+            check_random_state(self.random_state),
+            tree=bool(self.tree),
+            chain=bool(self.chain),
+        )
+        self.examples_ = []
+        for root, (members, _, _) in zip(self.grammar_.roots, parses, strict=True):
+            best = self.grammar_.score(root, members).max(axis=1).round(3).argmax()
+            self.examples_.append(Example.of(outlines[members.owners[best]], members.places[best]))
+        self.root_weights_ = np.array([root.weight for root in self.grammar_.roots])
+        self.root_n_parts_ = np.array([root.n_parts for root in self.grammar_.roots])
+        self.size_ = float(np.exp(np.mean([np.log(outline.size) for outline in outlines])))
+        self._keep(self.grammar_.types)
+        return self
+
+    def _in_batches(self, method: Any, X: Curves) -> list[Any]:
+        outlines = self._evolve(X, reset=False)
+        groups = [outlines[rows] for rows in batches(len(outlines), 64)]
+        return [each for group in run_each(method, groups, n_jobs=self.n_jobs) for each in group]
+
+    def _parse(self, outlines: list[Outline]) -> list[PartTree]:
+        groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts, self.guides_))
+        found = {}
+        for cuts in groups.values():
+            first = cuts.take(cuts.ranks == 0)
+            labels = self.grammar_.types.label(first.features)
+            found.update(
+                {
+                    owner: (first.places[row], labels[row], -1)
+                    for row, owner in enumerate(first.owners)
+                }
+            )
+        for root, (cuts, chosen, labels) in draw_parses(
+            self.grammar_, groups, len(outlines), None
+        ).items():
+            labels = np.take_along_axis(labels, turns(labels.shape[1])[chosen].argsort(axis=1), 1)
+            found.update(
+                {
+                    owner: (cuts.places[row], labels[row], root)
+                    for row, owner in enumerate(cuts.owners)
+                }
+            )
+        return [PartTree(outline, *found[index]) for index, outline in enumerate(outlines)]
+
+    def parse(self, X: Curves) -> list[PartTree]:
+        """Give the likeliest `PartTree` of each outline, with its ``root`` and ``types``.
+
+        If no root rule has its number of parts, ``root`` is -1 and the types come from the
+        dictionary alone.
+        """
+        return self._in_batches(self._parse, X)
+
+    def _score(self, outlines: list[Outline], cuts: list[Cuts] | None = None) -> FloatArray:
+        groups = group_cuts(outlines, cuts or propose_cuts(outlines, self.n_parts, self.guides_))
+        descriptors, scores = describe_outlines(outlines), np.full(len(outlines), -np.inf)
+        for root, example in zip(self.grammar_.roots, self.examples_, strict=True):
+            imposed = [[(places, _IMPOSED)] for places in example.carry_to(outlines, descriptors)]
+            for offered in (groups, group_cuts(outlines, imposed)):
+                if (group := offered.get(root.n_parts)) is not None:
+                    totals = logsumexp(self.grammar_.score(root, group), axis=1)
+                    np.logaddexp.at(scores, group.owners, totals)
+        return scores
+
+    def score_samples(self, X: Curves) -> FloatArray:
+        """Give the log-likelihood of each outline, summed over its parses.
+
+        It is finite for any number of parts, and can be compared between grammars.
+        """
+        return np.array(self._in_batches(self._score, X))
+
+    def score(self, X: Curves, y: Any = None) -> float:
+        """Give the mean log-likelihood of the outlines. ``y`` is ignored."""
+        return float(self.score_samples(X).mean())
+
+    def sample(self, n_samples: int = 1, random_state: Seed = None) -> FloatArray:
+        """Draw new outlines, which do not cross themselves.
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+        random_state : int or RandomState, optional
+            By default, the estimator's.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_points, 2)
+            Anticlockwise round the origin, at about the size of the training outlines.
+        """
+        check_is_fitted(self)
+        n_samples = check_count(n_samples, "n_samples", 1, MAX_SAMPLED_POINTS // self.n_points)
+        rng = check_random_state(self.random_state if random_state is None else random_state)
+        sizes = [rows.stop - rows.start for rows in batches(n_samples, 512)]
+        drawn = [draw_outlines(self.grammar_, size, self.n_points, rng) for size in sizes]
+        return self.size_ * np.concatenate(drawn)

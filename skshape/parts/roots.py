@@ -1,0 +1,157 @@
+"""Root rules, which each make a body with slots for parts, and the grammar that they form."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skshape.arrays import FloatArray, IntArray
+from skshape.parts.chains import fit_pairs, log_total
+from skshape.parts.layouts import N_OBSERVED, NOISE, Layout, fit_layout, turns, whiten
+from skshape.parts.proposals import Proposals
+from skshape.parts.rules import PartTypes, fit_types
+
+_PRIOR_VARIANCE = 0.06**2  # of a layout's entries, before any data
+_SMOOTH_CURVES = 3  # what the smooth covariance counts for in a rule's own
+_CONCENTRATIONS = np.array([0.5, 1, 2, 5, 15, 50, 1e6])  # how loosely slots may choose types
+
+
+class Root(NamedTuple):
+    """A rule that makes a body and the parent shapelets of a fixed number of parts.
+
+    Attributes
+    ----------
+    weight : float
+    layout : Layout
+    covariance, whitener : ndarray of shape (n_entries, n_entries)
+        Of the layout's deviations; the whitener allows for noise too.
+    chances : ndarray of shape (n_parts, n_types)
+        Of each type in each slot, before the chain.
+    offsets : ndarray of shape (n_parts, n_types, n_features)
+        Of a type's mean in a slot from its usual mean, along its axes.
+    spreads : ndarray of shape (n_parts, n_types)
+        What a type's covariance is multiplied by in a slot.
+    """
+
+    weight: float
+    layout: Layout
+    covariance: FloatArray
+    whitener: FloatArray
+    chances: FloatArray
+    offsets: FloatArray
+    spreads: FloatArray
+
+    @property
+    def n_parts(self) -> int:
+        return len(self.chances)
+
+
+class Grammar(NamedTuple):
+    """Root rules over a dictionary, and the chain's weights on types in neighbouring slots."""
+
+    roots: list[Root]
+    types: PartTypes
+    pairs: FloatArray
+    tree: bool
+    chain: bool
+
+    def score_types(self, root: Root, cuts: Proposals) -> FloatArray:
+        """Score every type for the part in every slot: (n_cuts, n_turns, n_parts, n_types).
+
+        Like every score here, it is a log density of the observed points, with the shapelets'
+        coefficients integrated out, and over that of noise alone at zero error.
+        """
+        n_observed = N_OBSERVED * root.layout.shares[: root.n_parts, 0] + 1e-3
+        noise = (NOISE / (n_observed * root.layout.lengths**2))[:, None, None]
+        precisions = 1 / (root.spreads[..., None] * self.types.variances + noise)
+        deviations = self.types.deviations(cuts.features).transpose(2, 0, 1, 3)
+        own, pulls = (
+            each.transpose(1, 2, 0)[:, None] for each in (precisions, root.offsets * precisions)
+        )
+        costs = (deviations**2 @ own - 2 * deviations @ pulls).transpose(1, 2, 3, 0)
+        costs += (root.offsets**2 * precisions - np.log(noise * precisions)).sum(axis=-1)
+        costs += (cuts.leftovers[..., None] * n_observed / NOISE)[..., None]
+        return np.log(root.chances) - costs[:, turns(root.n_parts), np.arange(root.n_parts)] / 2
+
+    def score(self, root: Root, cuts: Proposals) -> FloatArray:
+        """Give the log density (n_cuts, n_turns) of parses, summed over the types."""
+        whitened = root.layout.deviations(*root.layout.read(cuts)) @ root.whitener.T
+        volume = np.log(root.whitener.diagonal() * np.sqrt(NOISE / root.layout.weights)).sum()
+        parts = log_total(self.score_types(root, cuts), self.pairs)
+        prior = np.log(root.weight / whitened.shape[1]) - log_total(
+            np.log(root.chances), self.pairs
+        )
+        constant = prior + volume - N_OBSERVED * np.log(2 * np.pi * NOISE)
+        return constant + cuts.log_priors[:, None] + parts - (whitened**2).sum(axis=-1) / 2
+
+
+class Members(NamedTuple):
+    """The parses that use one root rule: their cuts, their turns, and the type in each slot."""
+
+    cuts: Proposals
+    turns: IntArray
+    labels: IntArray
+
+    def in_slots(self, values: np.ndarray) -> np.ndarray:
+        """Reorder (n_cuts, n_parts, ...) from the outline's order to the slots'."""
+        return values[np.arange(len(values))[:, None], turns(values.shape[1])[self.turns]]
+
+
+def fit_grammar(groups: list[Members], n_types: int, *, tree: bool, chain: bool) -> Grammar:
+    """Fit every rule to the parses that use it: the maximisation step."""
+    features = [group.in_slots(group.cuts.features) for group in groups]
+    labels = [group.labels for group in groups]
+    types = fit_types(features, labels, n_types, chain)
+    slots = _fit_slots(types, features, labels, tree)
+    layouts = [fit_layout(group.cuts, group.turns) for group in groups]
+    n_curves = sum(map(len, labels))
+    squares = sum(
+        (each**2 @ layout.weights).sum() / layout.weights.sum() for layout, each in layouts
+    )
+    variance = (squares + _PRIOR_VARIANCE) / (n_curves - len(groups) + 1)
+    roots = []
+    for (layout, deviations), slot in zip(layouts, slots, strict=True):
+        count, n_parts = len(deviations), len(layout.lengths)
+        scatter = deviations.T @ deviations + _SMOOTH_CURVES * variance * layout.smooth_covariance()
+        covariance = scatter / (count - 1 + _SMOOTH_CURVES)
+        # A new curve also differs from the mean by the error of the mean.
+        noisy = (1 + 1 / count) * covariance + np.diag(NOISE / layout.weights)
+        whitener = whiten(noisy, n_parts, tree=tree, chain=chain)
+        roots.append(Root(count / n_curves, layout, covariance, whitener, *slot))
+    pairs = fit_pairs(labels, [root.chances for root in roots]) if chain else types.pairs
+    return Grammar(roots, types, pairs, tree, chain)
+
+
+def _fit_slots(
+    types: PartTypes, features: list[FloatArray], labels: list[IntArray], tree: bool
+) -> list[tuple[FloatArray, FloatArray, FloatArray]]:
+    """Give each rule's chances, offsets and spreads, shrunk to the types' own as the data say."""
+    counts, sums, squares = [], [], 0.0
+    for parts, chosen in zip(features, labels, strict=True):
+        is_type = chosen[..., None] == np.arange(len(types.weights))
+        deviations = types.deviations(parts) * is_type[..., None]
+        counts.append(is_type.sum(axis=0))
+        sums.append(deviations.sum(axis=0))
+        squares += (deviations**2).sum()
+    count, total = np.concatenate(counts), np.concatenate(sums)
+    # The share of a type's variance that lies between slots, starting from a half.
+    usual = types.weights @ types.variances.sum(axis=1)
+    within = squares - ((total**2).sum(axis=-1) / np.maximum(count, 1)).sum()
+    within = (within + usual) / (np.maximum(count - 1, 0).sum() + 2)
+    between = tree * np.clip(1 - within / usual, 0, 0.9)
+    gains = between / (count * between + 1 - between)
+    concentration = _choose_concentration(count, types.weights) if tree else _CONCENTRATIONS[-1]
+    chances = (count + concentration * types.weights) / (
+        count.sum(1, keepdims=True) + concentration
+    )
+    fields = chances, gains[..., None] * total, (1 - between) * (1 + gains)
+    cuts = np.cumsum([len(each) for each in counts])[:-1]
+    return list(zip(*(np.split(field, cuts) for field in fields), strict=True))
+
+
+def _choose_concentration(counts: IntArray, weights: FloatArray) -> float:
+    """Find the prior under which the other parts in a slot best predict each part's type."""
+    priors = _CONCENTRATIONS[:, None, None]
+    others = np.maximum(counts - 1, 0) + priors * weights
+    chances = others / (counts.sum(axis=1, keepdims=True) - 1 + priors)
+    scores = (counts * np.log(chances)).sum(axis=(1, 2))
+    return _CONCENTRATIONS[np.argmax(scores >= scores.max() - 1e-6)]
