@@ -1,6 +1,6 @@
 """What the estimators share: their tags, and checking ``X`` and ``y``."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.correspondence import Readings
 from skshape.arrays import Curves, FloatArray
 from skshape.curves import check_curves
 
@@ -31,6 +33,32 @@ class CurveEstimator(BaseEstimator):
         if reset:
             self.n_dims_: int = curves[0].shape[1]
         return curves
+
+
+class AligningEstimator(CurveEstimator):
+    """An estimator that takes all the parameters of `pairwise_shape_distances`."""
+
+    n_jobs: int | None
+
+    def _comparison(self) -> Comparison:
+        return Comparison.from_parameters(vars(self))
+
+    def _check_training(self, X: Curves) -> tuple[list[FloatArray], Comparison]:
+        comparison = self._comparison()
+        return check_curves(X, closed=comparison.closed), comparison
+
+    def _set_fitted(self, comparison: Comparison, n_dims: int) -> Self:
+        """End a fit. One that fails before this leaves the estimator as it was."""
+        self.comparison_, self.n_dims_ = comparison, n_dims
+        return self
+
+    def _check_new(self, X: Curves, name: str = "X") -> list[FloatArray]:
+        check_is_fitted(self)
+        return check_curves(X, closed=self.comparison_.closed, n_dims=self.n_dims_, name=name)
+
+    def _read(self, X: Curves, name: str = "X") -> Readings:
+        curves = self._check_new(X, name)
+        return Readings.of(self.comparison_.sample(curves, self.n_jobs), self.comparison_)
 
 
 def check_labels(y: ArrayLike | None, *, n_curves: int) -> np.ndarray:

@@ -64,24 +64,24 @@ def fill_costs(query: FloatArray, tile: FloatArray, costs: FloatArray) -> None:
 @kernel
 def _advance(
     costs: FloatArray,
-    row_pitch: int,
-    column_pitch: int,
-    first_row: int,
+    pitches: tuple[int, int],
+    rows: tuple[int, int],
     n_points: int,
     penalty: float,
     totals: FloatArray,
 ) -> None:
-    """Extend the best paths in ``totals[:n_points]`` from ``first_row`` to the last row.
+    """Extend the best paths in ``totals[:n_points]`` over a range of rows, which wraps round.
 
     If ``totals`` has room, each row's totals are kept after them, for tracing back.
     """
     toll, keep = spread(penalty), len(totals) > n_points
-    for row in range(first_row, n_points):
+    for unwrapped in range(rows[0], rows[1]):
+        row = unwrapped - n_points if unwrapped >= n_points else unwrapped
         two_back, one_back = load(totals, n_points - 2), load(totals, n_points - 1)
         for column in range(n_points):
             level = load(totals, column)
             best = smaller(one_back, smaller(level, two_back) + toll)
-            total = best + load(costs, row * row_pitch + column * column_pitch)
+            total = best + load(costs, row * pitches[0] + column * pitches[1])
             store(totals, column, total)
             if keep:
                 store(totals, (row + 1) * n_points + column, total)
@@ -96,24 +96,22 @@ def _fill(totals: FloatArray, n_points: int, value: float) -> None:
 
 @kernel
 def _lap_cost(
-    costs: FloatArray,
-    row_pitch: int,
-    column_pitch: int,
-    penalty: float,
-    anchored: bool,
-    totals: FloatArray,
+    costs: FloatArray, pitches: tuple[int, int], penalty: float, anchored: bool, totals: FloatArray
 ) -> FloatArray:
     n_points = len(totals)
     if anchored:
         _fill(totals, n_points, np.inf)
         store(totals, 0, load(costs, 0))
-        _advance(costs, row_pitch, column_pitch, np.int64(1), n_points, penalty, totals)
+        _advance(costs, pitches, (1, n_points), n_points, penalty, totals)
         return load(totals, n_points - 1)
     # A run-up lets the paths settle, so that the cost of one more lap needs no start point.
+    # It is centred on row 0, so reversing both curves changes nothing.
+    half = n_points // 4
+    run_up = (n_points - half, n_points + half + 1) if penalty < np.inf else (0, 0)
     _fill(totals, n_points, 0.0)
     before = after = spread(0.0)
-    for first_row in (n_points // 2 if penalty < np.inf else n_points, 0):
-        _advance(costs, row_pitch, column_pitch, first_row, n_points, penalty, totals)
+    for rows in (run_up, (half + 1, n_points + half + 1)):
+        _advance(costs, pitches, rows, n_points, penalty, totals)
         before, after = after, load(totals, 0)
         for column in range(1, n_points):
             after = smaller(after, load(totals, column))
@@ -142,9 +140,61 @@ def match_costs(
         count = pack(gallery, members, first, tile)
         for query in range(n_queries):
             fill_costs(queries[query], tile, costs)
-            forth = _lap_cost(costs, pitch, np.int64(1), penalty, anchored, totals)
-            back = _lap_cost(costs, np.int64(1), pitch, penalty, anchored, totals)
+            forth = _lap_cost(costs, (pitch, 1), penalty, anchored, totals)
+            back = _lap_cost(costs, (1, pitch), penalty, anchored, totals)
             store(both, 0, forth + back)
             for lane in range(count):
                 result[query, first + lane] = both[0, lane] / (2 * n_points)
     return result
+
+
+@kernel
+def _trace_back(totals: FloatArray, lane: int, last: int, penalty: float, path: IntArray) -> None:
+    """Follow kept totals from column ``last`` of the last row. Columns are not wrapped."""
+    n_points = len(path)
+    path[-1] = last
+    column = last % n_points
+    for row in range(n_points - 1, 0, -1):
+        best, stride = np.inf, 1
+        for trial in (1, 0, 2):
+            source = column - trial if column >= trial else column - trial + n_points
+            total = totals[row * n_points + source, lane] + (0.0 if trial == 1 else penalty)
+            if total < best:
+                best, stride = total, trial
+        column = column - stride if column >= stride else column - stride + n_points
+        path[row - 1] = path[row] - stride
+
+
+@kernel
+def match_paths(
+    query: FloatArray, gallery: FloatArray, members: IntArray, penalty: float, anchored: bool
+) -> IntArray:
+    """Give, for each point of the query, the matching point of each of ``gallery[members]``.
+
+    Paths never go back, and go round exactly once: they end ``n_points - 1`` after they start.
+    """
+    n_points, n_features = query.shape
+    tile, costs = empty_rows(n_points * n_features), empty_rows(n_points * n_points)
+    totals = empty_rows(n_points * (n_points + 1))
+    paths = np.zeros((len(members), n_points), np.int64)
+    for first in range(0, len(members), N_LANES):
+        count = pack(gallery, members, first, tile)
+        fill_costs(query, tile, costs)
+        if not anchored:  # the anchor is where a free path passes between two laps
+            _fill(totals, n_points, 0.0)
+            for _ in range(2 if penalty < np.inf else 1):
+                _advance(costs, (n_points, 1), (0, n_points), n_points, penalty, totals)
+            for lane in range(count):
+                last = 0
+                for column in range(n_points):
+                    last = column if totals[column, lane] < totals[last, lane] else last
+                _trace_back(totals, lane, last, penalty, paths[first + lane])
+        _fill(totals, 2 * n_points, np.inf)
+        for lane in range(count):
+            anchor = paths[first + lane, 0] % n_points
+            totals[anchor, lane] = totals[n_points + anchor, lane] = 0.0
+        _advance(costs, (n_points, 1), (1, n_points), n_points, penalty, totals)
+        for lane in range(count):
+            path = paths[first + lane]
+            _trace_back(totals, lane, path[0] % n_points + n_points - 1, penalty, path)
+    return paths

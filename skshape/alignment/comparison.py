@@ -1,0 +1,128 @@
+"""The shared parameters, and what they mean for sampling, describing and matching."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skshape.alignment.descriptors import describe_points
+from skshape.alignment.matching import match_costs, match_paths
+from skshape.arrays import FloatArray, IntArray
+from skshape.curves import Samples, sample_curves
+from skshape.parameters import check_count, check_option
+
+MAX_POINTS = 1024
+_LAGS = np.array([2, 4, 8, 14, 22]) / 64  # as fractions of the curve
+_WARP_PENALTY = 0.08
+_SIZE_WEIGHT = 0.7  # for each unit of log size
+_DIRECTION_WEIGHT = 0.4
+
+
+def first_least(costs: FloatArray) -> IntArray:
+    """Give ``argmin`` over the last axis, with ties going to the first, whatever the rounding."""
+    return (costs <= costs.min(axis=-1, keepdims=True) + 1e-5).argmax(axis=-1)
+
+
+class Comparison(NamedTuple):
+    """What counts as the same shape, and how finely shapes are compared.
+
+    The fields are the parameters of `pairwise_shape_distances`.
+    """
+
+    n_points: int
+    closed: bool
+    align: str | None
+    mirror: bool
+    directed: bool
+    normalize_size: bool
+    normalize_rotation: bool
+
+    @classmethod
+    def from_parameters(cls, parameters: dict[str, Any]) -> "Comparison":
+        """Pick out and check the shared parameters."""
+        n_points = check_count(parameters["n_points"], "n_points", 4, MAX_POINTS)
+        check_option(parameters["align"], "align", ("elastic", "start", None))
+        switches = {name: parameters[name] for name in cls._fields if name not in ("n_points", "align")}
+        for name, value in switches.items():
+            check_option(value, name, (True, False))
+        switches = {name: bool(value) for name, value in switches.items()}
+        return cls(n_points=n_points, align=parameters["align"], **switches)
+
+    @property
+    def batch_size(self) -> int:
+        """How many curves to match at once, so that memory and the wait for Ctrl-C stay small."""
+        return min(max(2**18 // self.n_points**2, 2), 64)
+
+    def sample(self, curves: list[FloatArray] | FloatArray, n_jobs: int | None = None) -> Samples:
+        """Sample checked curves."""
+        return sample_curves(
+            curves,
+            self.n_points,
+            closed=self.closed,
+            reorder=self.align is not None,
+            directed=self.directed,
+            mirror=self.mirror,
+            n_jobs=n_jobs,
+        )
+
+    def readings(self, n_dims: int) -> list[tuple[bool, bool]]:
+        """List the (reflected, reversed) ways to read a sampled curve that count as one shape."""
+        reflections = (False, True) if self.mirror else (False,)
+        if self.closed and n_dims == 2:  # these always run anticlockwise
+            return [(reflected, reflected) for reflected in reflections]
+        reversible = self.closed or not (self.directed or self.align is None)
+        directions = (False, True) if reversible else (False,)
+        return [(reflected, backwards) for reflected in reflections for backwards in directions]
+
+    def read(self, points: FloatArray) -> FloatArray:
+        """Give every reading of (n_curves, n_points, n_dims), on a new second axis."""
+        readings = self.readings(points.shape[-1])
+        backward_order = -np.arange(points.shape[1]) - (not self.closed)
+        result = np.empty((len(points), len(readings), *points.shape[1:]))
+        for index, (reflected, backwards) in enumerate(readings):
+            result[:, index] = points[:, backward_order] if backwards else points
+            if reflected:
+                result[:, index, :, 0] *= -1
+        return result
+
+    def describe(
+        self, points: FloatArray, sizes: FloatArray, lags: FloatArray = _LAGS
+    ) -> FloatArray:
+        """Turn (n_curves, ..., n_points, n_dims) into descriptors, with any pose that counts."""
+        n_points = points.shape[-2]
+        flat = np.require(points, np.float64, ["C", "W"]).reshape(-1, *points.shape[-2:])
+        steps = np.maximum(np.rint(lags * n_points), 1).astype(np.int64)
+        shape = describe_points(flat, steps, self.closed)
+        features = [shape.reshape(*points.shape[:-1], shape.shape[-1])]
+        if not self.normalize_size:
+            log_sizes = _SIZE_WEIGHT * np.log(sizes)[(..., *[None] * (points.ndim - sizes.ndim))]
+            features.append(np.broadcast_to(log_sizes, (*points.shape[:-1], 1)))
+        if not self.normalize_rotation:
+            mode: Any = "wrap" if self.closed else "clip"
+            after, before = (points.take(np.arange(n_points) + k, -2, mode=mode) for k in (1, -1))
+            length = np.linalg.norm(after - before, axis=-1, keepdims=True).mean(-2, keepdims=True)
+            features.append(_DIRECTION_WEIGHT * (after - before) / (length + 1e-12))
+        return features[0] if len(features) == 1 else np.concatenate(features, -1, dtype=np.float32)
+
+    def _rules(self) -> tuple[float, bool]:
+        penalty = _WARP_PENALTY if self.align == "elastic" else np.inf
+        return penalty, self.align is None or not self.closed
+
+    def costs(self, queries: FloatArray, gallery: FloatArray) -> FloatArray:
+        """Match descriptors (..., n_points, n_features) with a gallery's, giving (..., n_gallery)."""
+        flat = np.require(queries, None, ["C", "W"]).reshape(-1, *queries.shape[-2:])
+        gallery = np.require(gallery, None, ["C", "W"])
+        costs = match_costs(flat, gallery, np.arange(len(gallery)), *self._rules())
+        return costs.reshape(*queries.shape[:-2], len(gallery))
+
+    def paths(self, template: FloatArray, readings: FloatArray) -> tuple[IntArray, IntArray]:
+        """Match a template's descriptors with those of (n_curves, n_readings, n_points, n_features).
+
+        Returns each curve's best reading, and its point for each of the template's.
+        """
+        n_curves, n_readings = readings.shape[:2]
+        flat = np.require(readings, None, ["C", "W"]).reshape(-1, *template.shape)
+        template = np.require(template, None, ["C", "W"])
+        best = np.zeros(n_curves, np.int64)
+        if n_readings > 1:
+            best = first_least(self.costs(template, flat).reshape(n_curves, n_readings))
+        return best, match_paths(template, flat, n_readings * np.arange(n_curves) + best, *self._rules())

@@ -1,0 +1,129 @@
+"""Put curves in correspondence with a template."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.warping import fit_rotations, warp
+from skshape.arrays import BoolArray, FloatArray
+from skshape.curves import Samples, check_curve, check_curves
+
+
+class Readings(NamedTuple):
+    """Sampled curves in every reading that counts as the same shape, ready to be matched."""
+
+    samples: Samples
+    points: FloatArray  # (n_curves, n_readings, n_points, n_dims)
+    descriptors: FloatArray  # (n_curves, n_readings, n_points, n_features)
+
+    @classmethod
+    def of(cls, samples: Samples, comparison: Comparison) -> "Readings":
+        """Read and describe sampled curves."""
+        points = comparison.read(samples.points)
+        return cls(samples, points, comparison.describe(points, samples.sizes))
+
+    def take(self, index: slice | np.ndarray) -> "Readings":
+        """Select some of the curves."""
+        return Readings(self.samples.take(index), self.points[index], self.descriptors[index])
+
+    def as_given(self, index: int, comparison: Comparison) -> int:
+        """Give the first reading of a curve that has the handedness it came with."""
+        reflections = [reflected for reflected, _ in comparison.readings(self.points.shape[-1])]
+        return reflections.index(self.samples.mirrored[index])
+
+
+def align(readings: Readings, template: FloatArray, comparison: Comparison) -> Samples:
+    """Resample each curve so that its points match those of a template's descriptors."""
+    best, paths = comparison.paths(template, readings.descriptors)
+    points = warp(readings.points[np.arange(len(best)), best], paths, comparison.closed)
+    reflected: BoolArray = np.array(comparison.readings(points.shape[-1]))[best, 0]
+    return readings.samples._replace(points=points, mirrored=readings.samples.mirrored ^ reflected)
+
+
+def average_descriptors(
+    readings: Readings, template: FloatArray, comparison: Comparison
+) -> FloatArray:
+    """Improve a template: give the mean of the descriptors that match each of its points."""
+    best, paths = comparison.paths(template, readings.descriptors)
+    curves = np.arange(len(best))[:, None]
+    return readings.descriptors[curves, best[:, None], paths % paths.shape[1]].mean(axis=0)
+
+
+class Alignment(NamedTuple):
+    """How a curve matches a reference.
+
+    Attributes
+    ----------
+    distance : float
+        As from `pairwise_shape_distances`.
+    points, reference_points : ndarray of shape (n_points, n_dims)
+        Matched points, each in its own curve's coordinates. They go round exactly once, and lie
+        on the low-passed curves, so they cut the sharpest corners.
+    rotation : ndarray of shape (n_dims, n_dims)
+    scale : float
+    translation : ndarray of shape (n_dims,)
+        ``scale * points @ rotation.T + translation`` lies over ``reference_points``.
+    mirrored : bool
+        Whether ``rotation`` includes a reflection.
+    """
+
+    distance: float
+    points: FloatArray
+    reference_points: FloatArray
+    rotation: FloatArray
+    scale: float
+    translation: FloatArray
+    mirrored: bool
+
+    def transform(self, curve: ArrayLike) -> FloatArray:
+        """Move points from the curve's coordinates to the reference's."""
+        return self.scale * np.asarray(curve) @ self.rotation.T + self.translation
+
+
+def find_alignment(
+    curve: ArrayLike,
+    reference: ArrayLike,
+    *,
+    n_points: int = 64,
+    closed: bool = True,
+    align: str | None = "elastic",
+    mirror: bool = False,
+    directed: bool = False,
+    normalize_size: bool = True,
+    normalize_rotation: bool = True,
+) -> Alignment:
+    """Match a curve with a reference: start, direction, mirror, warp, rotation and scale.
+
+    Parameters
+    ----------
+    curve, reference : array-like of shape (n_vertices, 2 or 3)
+    n_points, closed, align, mirror, directed, normalize_size, normalize_rotation
+        As in `pairwise_shape_distances`.
+
+    Examples
+    --------
+    >>> triangle = np.array([[0, 0], [4, 0], [0, 3]])
+    >>> round(find_alignment(2 * triangle[::-1], triangle).scale, 6)
+    0.5
+    """
+    comparison = Comparison.from_parameters(locals())
+    pair = [check_curve(curve, closed=closed), check_curve(reference, closed=closed, name="reference")]
+    check_curves(pair, closed=False, name="(curve, reference)")
+    return _align_pair(Readings.of(comparison.sample(pair), comparison), comparison)
+
+
+def _align_pair(pair: Readings, comparison: Comparison) -> Alignment:
+    moving, fixed, template = pair.take(slice(1)), pair.samples.take(slice(1, 2)), pair.descriptors[1, 0]
+    matched = align(moving, template, comparison)
+    points, target = matched.in_input_coordinates()[0], fixed.in_input_coordinates()[0]
+    mirrored = bool(matched.mirrored[0] ^ fixed.mirrored[0])
+    rotation = np.diag([-1.0 if mirrored else 1.0, 1.0, 1.0][: points.shape[1]])
+    centred, goal = points - points.mean(axis=0), target - target.mean(axis=0)
+    if comparison.normalize_rotation:
+        rotation = fit_rotations(centred @ rotation, goal) @ rotation
+    scale = float(np.linalg.norm(goal) / np.linalg.norm(centred)) if comparison.normalize_size else 1.0
+    translation = target.mean(axis=0) - scale * rotation @ points.mean(axis=0)
+    distance = float(comparison.costs(moving.descriptors, template[None]).min())
+    return Alignment(distance, points, target, rotation, scale, translation, mirrored)

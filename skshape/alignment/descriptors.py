@@ -1,0 +1,96 @@
+"""What a curve looks like from each of its points."""
+
+import numpy as np
+
+from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import kernel
+
+_ALONG = 0.7  # the weight of offsets along the tangent, against those across it
+_SHORT_FIRST = 0.35  # lags are weighted by lag ** -_SHORT_FIRST
+
+
+@kernel
+def _set_offsets(
+    points: FloatArray, tangents: FloatArray, lag: int, closed: bool, offsets: FloatArray
+) -> None:
+    """Fill (1 + n_normal, n_points) with the chords to ``lag`` ahead, along and across the tangent.
+
+    They are scaled by the longest chord, and across again by the root of their spread, so that
+    gentle curves are not drowned by sharp ones.
+    """
+    n_dims, n_points = points.shape
+    longest = across = 0.0
+    for here in range(n_points):
+        there = here + lag
+        if not 0 <= there < n_points:
+            there = there % n_points if closed else min(max(there, 0), n_points - 1)
+        x, y = points[0, there] - points[0, here], points[1, there] - points[1, here]
+        t_x, t_y = tangents[0, here], tangents[1, here]
+        along, turn, squared = x * t_x + y * t_y, y * t_x - x * t_y, x * x + y * y
+        if n_dims == 3:
+            z, t_z = points[2, there] - points[2, here], tangents[2, here]
+            along, squared = along + z * t_z, squared + z * z
+            offsets[2, here], offsets[3, here] = z * t_y - y * t_z, x * t_z - z * t_x
+            across += offsets[2, here] ** 2 + offsets[3, here] ** 2
+        offsets[0, here], offsets[1, here] = along, turn
+        longest, across = max(longest, squared), across + turn * turn
+    scale = 1 / (np.sqrt(longest) + 1e-6)
+    for row in range(len(offsets)):
+        factor = _ALONG if row == 0 else 1 / np.sqrt(2 * scale * np.sqrt(across / n_points) + 0.02)
+        for here in range(n_points):
+            offsets[row, here] *= scale * factor
+
+
+@kernel
+def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatArray:
+    """Give float32 (n_curves, n_points, n_features): the steps' translations, each way, to ``lags``.
+
+    In space a frame may roll about its tangent, so the two offsets across it are given by their
+    lengths and the angle between them, whose sign tells a curve from its mirror image.
+    """
+    n_curves, n_points, n_dims = curves.shape
+    per_lag = 4 if n_dims == 2 else 6
+    # Along the tangent the shortest lag is all but constant, and is left out.
+    features = np.empty((n_curves, n_points, per_lag * len(lags) - 2), np.float32)
+    points, tangents = np.empty((n_dims, n_points)), np.empty((n_dims, n_points))
+    ahead, behind = np.empty((2 * n_dims - 2, n_points)), np.empty((2 * n_dims - 2, n_points))
+    total_weight = 0.0
+    for lag in lags:
+        total_weight += lag ** (-2 * _SHORT_FIRST)
+    for curve in range(n_curves):
+        # Tangents share one scale, so they shrink at sharp corners, where they mean least.
+        length = 1e-12
+        for here in range(n_points):
+            before = here - 1 if here or closed else 0
+            after = here + 1 if here + 1 < n_points else 0 if closed else here
+            reach, squared = 1.0 if closed or after - before == 2 else 2.0, 0.0
+            for axis in range(n_dims):
+                points[axis, here] = curves[curve, here, axis]
+                tangent = reach * (curves[curve, after, axis] - curves[curve, before, axis])
+                tangents[axis, here] = tangent
+                squared += tangent * tangent
+            length += np.sqrt(squared) / n_points
+        for axis in range(n_dims):
+            for here in range(n_points):
+                tangents[axis, here] /= length
+        for rank, lag in enumerate(lags):
+            _set_offsets(points, tangents, lag, closed, ahead)
+            _set_offsets(points, tangents, -lag, closed, behind)
+            weight, column = lag**-_SHORT_FIRST / np.sqrt(total_weight), max(per_lag * rank - 2, 0)
+            for here in range(n_points):
+                one, other = ahead[1, here], behind[1, here]
+                if n_dims == 3:
+                    x, y, z = ahead[2, here], ahead[3, here], one
+                    u, v, w = behind[2, here], behind[3, here], other
+                    one, other = np.sqrt(x * x + y * y + z * z), np.sqrt(u * u + v * v + w * w)
+                    volume = tangents[0, here] * (y * w - z * v) + tangents[1, here] * (z * u - x * w)
+                    volume += tangents[2, here] * (x * v - y * u)
+                    scale = weight / (np.sqrt(one * other) + 0.02)
+                    features[curve, here, column + 2] = scale * (x * u + y * v + z * w)
+                    features[curve, here, column + 3] = scale * volume
+                features[curve, here, column] = weight * one
+                features[curve, here, column + 1] = weight * other
+                if rank:
+                    features[curve, here, column + per_lag - 2] = weight * ahead[0, here]
+                    features[curve, here, column + per_lag - 1] = weight * behind[0, here]
+    return features

@@ -1,0 +1,89 @@
+"""Other ways to see a curve, each blind to one kind of change."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skshape.alignment.comparison import Comparison
+from skshape.arrays import FloatArray
+from skshape.compiling import kernel
+from skshape.threads import batches, run_each
+
+_WIDEST_GAP = 0.25  # in RMS radii
+_SHALLOWEST_GAP = 3.0  # the way round a gap, over the way across it
+_LEAST_VARIANCE = 0.003  # of the total, so that a line is not blown up into a blob
+
+
+def whiten(points: FloatArray) -> FloatArray:
+    """Stretch centred (n_curves, n_points, n_dims) to spread equally in all directions."""
+    variances, axes = np.linalg.eigh(points.swapaxes(1, 2) @ points)
+    variances += _LEAST_VARIANCE * variances.sum(axis=1, keepdims=True)
+    return points @ (axes / np.sqrt(variances)[:, None] @ axes.swapaxes(1, 2))
+
+
+@kernel
+def close_gaps(outline: FloatArray) -> FloatArray:
+    """Bridge the cracks and slits of an evenly sampled, anticlockwise outline of unit radius.
+
+    Of all the ways round that may jump narrow gaps, this is the one that encloses most.
+    """
+    n_points, spacing = len(outline), 0.0
+    for here in range(n_points):
+        x, y = outline[here, 0] - outline[here - 1, 0], outline[here, 1] - outline[here - 1, 1]
+        spacing += np.sqrt(x * x + y * y) / n_points
+    areas, previous = np.zeros(n_points + 1), np.zeros(n_points + 1, np.int64)
+    for end in range(1, n_points + 1):
+        x, y = outline[end % n_points, 0], outline[end % n_points, 1]
+        areas[end], start = -np.inf, end - 1
+        while start >= max(0, end - n_points // 2):
+            gap = np.sqrt((outline[start, 0] - x) ** 2 + (outline[start, 1] - y) ** 2)
+            is_narrow = gap < _WIDEST_GAP and (end - start) * spacing > _SHALLOWEST_GAP * gap
+            area = areas[start] + outline[start, 0] * y - outline[start, 1] * x
+            # The margin keeps rounding from cutting off a stalk that has no width.
+            if start == end - 1 or (is_narrow and area > areas[end] + 1e-4):
+                areas[end], previous[end] = area, start
+            start -= max(1, int((gap - _WIDEST_GAP) / (1.5 * spacing)))  # none nearer is narrow
+    kept, first, end = np.empty_like(outline), n_points, n_points
+    while end > 0:
+        end, first = previous[end], first - 1
+        kept[first, 0], kept[first, 1] = outline[end, 0], outline[end, 1]
+    return kept[first:]
+
+
+class Views(NamedTuple):
+    """Sampled curves as given, whitened, and with narrow gaps closed.
+
+    Whitening undoes a stretch or a slanted camera, and is left out where size or orientation
+    counts. Only planar outlines have gaps.
+    """
+
+    points: FloatArray  # (n_curves, n_views, n_points, n_dims)
+    dense: FloatArray  # (n_curves, 4 * n_points, n_dims): the curves as given
+    sizes: FloatArray  # (n_curves,)
+
+    @classmethod
+    def of(cls, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None) -> "Views":
+        """Sample the views of checked curves."""
+        groups = [curves[batch] for batch in batches(len(curves), 128)]
+        parts = run_each(_sample_views, groups, comparison, n_jobs=n_jobs)
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, index: slice | np.ndarray) -> "Views":
+        """Select some of the curves."""
+        return Views(*(field[index] for field in self))
+
+    def describe_readings(self, comparison: Comparison) -> list[FloatArray]:
+        """Give, for each view, descriptors (n_curves, n_readings, n_points, n_features)."""
+        views = self.points.swapaxes(0, 1)
+        return [comparison.describe(comparison.read(view), self.sizes) for view in views]
+
+
+def _sample_views(curves: list[FloatArray], comparison: Comparison) -> Views:
+    dense = comparison._replace(n_points=4 * comparison.n_points).sample(curves)
+    views: list[FloatArray | list[FloatArray]] = [dense.points]
+    if comparison.normalize_size and comparison.normalize_rotation:
+        views.append(whiten(dense.points))
+    if comparison.closed and dense.points.shape[-1] == 2:
+        views.append([close_gaps(outline) for outline in dense.points])
+    points = np.stack([comparison.sample(view).points for view in views], axis=1)
+    return Views(points, dense.points, dense.sizes)

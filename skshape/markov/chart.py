@@ -1,0 +1,128 @@
+"""A flat chart of the shapes round a mean, in which every vector is a curve.
+
+The coordinates are the paper's deformation of the mean, edge by edge: the log of the rotation that
+turns it, and the change in the root of its length. Steps are the differences between neighbouring
+rotations, so this is the chain's own information. Summed up like this, it weighs a bend by how
+much of the curve it moves, and does not wrap round at a hairpin.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skshape import se3
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.correspondence import Readings, align
+from skshape.alignment.warping import fit_rotations
+from skshape.arrays import FloatArray
+from skshape.curves import Samples
+from skshape.markov.grouping import find_groups, fit_template
+
+
+class Chart(NamedTuple):
+    """A mean shape, and the maps between aligned curves and vectors."""
+
+    comparison: Comparison
+    reference: FloatArray  # (n_points, n_dims): what curves are turned to face
+    rotations: FloatArray  # (n_edges, n_dims + 1, n_dims + 1): each edge's mean frame, unmoved
+    root_lengths: FloatArray  # (n_edges,)
+    log_size: float
+
+    @property
+    def n_features(self) -> int:
+        """The length of a vector: n_dims for each edge, then log size if that counts."""
+        return self.root_lengths.size * self.reference.shape[1] + (not self.comparison.normalize_size)
+
+    def to_vectors(self, aligned: Samples) -> FloatArray:
+        """Give (n_curves, n_features). A vector's length is about the RMS turn of the edges."""
+        edges = _edges(_facing(aligned.points, self.reference, self.comparison), self.comparison)
+        stretches = np.sqrt(np.linalg.norm(edges, axis=-1)) - self.root_lengths
+        coordinates = np.dstack([_turns(edges, self.rotations), stretches / self.root_lengths.mean()])
+        vectors = coordinates.reshape(len(edges), -1) / np.sqrt(edges.shape[1])
+        if self.comparison.normalize_size:
+            return vectors
+        return np.column_stack([vectors, np.log(aligned.sizes) - self.log_size])
+
+    def to_curves(self, vectors: FloatArray) -> FloatArray:
+        """Give centred curves (n_curves, n_points, n_dims), closed if they should be."""
+        n_edges, n_dims = len(self.rotations), self.reference.shape[1]
+        coordinates = vectors[:, : n_edges * n_dims].reshape(-1, n_edges, n_dims) * np.sqrt(n_edges)
+        lengths = (self.root_lengths + self.root_lengths.mean() * coordinates[..., -1]) ** 2
+        edges = _turned(self.rotations, coordinates[..., :-1])[..., :n_dims, 0] * lengths[..., None]
+        curves = edges_to_curves(edges, closed=self.comparison.closed)
+        if self.comparison.normalize_size:
+            return curves
+        return curves * np.exp(self.log_size + vectors[:, -1, None, None])
+
+
+def edges_to_curves(edges: FloatArray, *, closed: bool) -> FloatArray:
+    """Join (n_curves, n_edges, n_dims) end to end. A loop's gap is shared out by length."""
+    if closed:
+        lengths = np.linalg.norm(edges, axis=-1, keepdims=True)
+        gaps = edges.sum(axis=1, keepdims=True)
+        edges = (edges - gaps * lengths / lengths.sum(axis=1, keepdims=True))[:, :-1]
+    curves = np.pad(edges.cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
+    return curves - curves.mean(axis=1, keepdims=True)
+
+
+def _edges(points: FloatArray, comparison: Comparison) -> FloatArray:
+    edges = np.roll(points, -1, axis=-2) - points
+    return edges if comparison.closed else edges[..., :-1, :]
+
+
+def _facing(points: FloatArray, reference: FloatArray, comparison: Comparison) -> FloatArray:
+    if not comparison.normalize_rotation:
+        return points
+    return points @ fit_rotations(points, reference).swapaxes(1, 2)
+
+
+def _turns(edges: FloatArray, rotations: FloatArray) -> FloatArray:
+    """Give the least turn from each frame's tangent to each edge, towards each of its normals."""
+    seen = np.einsum("cei,eij->cej", edges, rotations[:, :-1, :-1])
+    across = np.linalg.norm(seen[..., 1:], axis=-1, keepdims=True)
+    any_normal = np.eye(seen.shape[-1] - 1)[0]
+    ways = np.where(across > 0, seen[..., 1:] / np.maximum(across, 1e-300), any_normal)
+    return ways * np.arctan2(across, seen[..., :1])
+
+
+def _turned(rotations: FloatArray, turns: FloatArray) -> FloatArray:
+    """Undo `_turns`, giving whole frames."""
+    coordinates = np.zeros((*turns.shape[:-1], 6))
+    coordinates[..., 2] = turns[..., 0]
+    if turns.shape[-1] == 1:
+        return se3.exp(coordinates[..., se3.PLANAR_COORDINATES], rotations)
+    coordinates[..., 1] = -turns[..., 1]
+    return se3.exp(coordinates, rotations)
+
+
+def fit_chart(aligned: Samples, comparison: Comparison, first: int = 0) -> Chart:
+    """Centre a chart on the Karcher mean of aligned curves, facing as curve ``first`` does."""
+    points = aligned.points
+    reference = _facing(points, points[first], comparison).mean(axis=0)
+    edges = _edges(_facing(points, reference, comparison), comparison)
+    rotations = se3.curve_to_frames(reference, closed=comparison.closed)[: edges.shape[1]]
+    rotations[:, :-1, -1] = 0
+    rotations = se3.karcher_mean(_turned(rotations, _turns(edges, rotations)))
+    root_lengths = np.sqrt(np.linalg.norm(edges, axis=-1)).mean(axis=0)
+    return Chart(comparison, reference, rotations, root_lengths, float(np.log(aligned.sizes).mean()))
+
+
+def fit_common_chart(
+    readings: Readings, comparison: Comparison
+) -> tuple[FloatArray, Chart, FloatArray]:
+    """Align all the curves with one template. Give it, the chart, and the curves' vectors."""
+    [(medoid, _)] = find_groups(readings, 1, comparison)
+    # The mean takes the pose and the handedness in which the most central curve was given.
+    start = readings.descriptors[medoid, readings.as_given(medoid, comparison)]
+    template = fit_template(readings, start, comparison)
+    aligned = align(readings, template, comparison)
+    chart = fit_chart(aligned, comparison, medoid)
+    return template, chart, chart.to_vectors(aligned)
+
+
+def principal_modes(vectors: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Give the directions in which vectors vary, as rows, and the variance along each."""
+    _, spreads, modes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    variances = spreads**2 / max(len(vectors) - 1, 1)
+    modes *= np.sign(modes[np.arange(len(modes)), np.abs(modes).argmax(axis=1)])[:, None]
+    return modes[variances > 1e-12], variances[variances > 1e-12]

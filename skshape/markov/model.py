@@ -1,0 +1,265 @@
+"""The statistical model of one class of shapes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import DensityMixin
+from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from skshape import se3
+from skshape.alignment.correspondence import Readings, align
+from skshape.arrays import Curves, FloatArray, Seed
+from skshape.base import AligningEstimator
+from skshape.curves import Samples
+from skshape.markov.chart import Chart, fit_chart, fit_common_chart, principal_modes
+from skshape.markov.mixture import fit_mixture
+from skshape.markov.synthesis import draw_curves
+from skshape.parameters import check_count, check_option
+
+_LAGS = np.array([4, 8, 16, 24]) / 64  # as fractions of the curve, beside the paper's lag of 1
+
+
+class Explanation(NamedTuple):
+    """Where curves are unusual, under the chain that fits each best.
+
+    Attributes
+    ----------
+    points : ndarray of shape (n_curves, n_steps, n_dims)
+        Where each step starts, in the curve's own coordinates.
+    mahalanobis : ndarray of shape (n_curves, n_steps)
+        Each point's share: a row adds up to `SE3MarkovModel.mahalanobis`.
+    log_likelihoods : ndarray of shape (n_curves, n_steps)
+        With one chain, a row adds up to `SE3MarkovModel.score_samples`.
+    """
+
+    points: FloatArray
+    mahalanobis: FloatArray
+    log_likelihoods: FloatArray
+
+
+class SE3MarkovModel(DensityMixin, AligningEstimator):
+    """One class of shapes as Markov chains of rigid motions: its mean, variation and samples.
+
+    Parameters
+    ----------
+    n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
+        As in `pairwise_shape_distances`.
+    lags : sequence of int, optional
+        How many points ahead the steps reach. The paper uses ``(1,)``. The default adds 1/16,
+        1/8, 1/4 and 3/8 of the curve.
+    n_components : int, default=3
+        The most chains in the mixture. The mean shape and the modes span all of them.
+    shrinkage : float, optional
+        The share, from 0 to 1, that each step's covariance takes from the class's pooled one.
+        By default it is ``4 / (3 + n_members)``.
+
+    Attributes
+    ----------
+    lags_ : tuple of int
+        Ends with 0, for the frame itself, if ``normalize_rotation=False``.
+    weights_ : ndarray of shape (n_chains,)
+    step_means_ : ndarray of shape (n_chains, n_steps, n_lags, 4, 4)
+        Karcher means, for the curve at unit RMS radius.
+    step_covariances_ : ndarray of shape (n_chains, n_steps, n_lags, 6, 6)
+        In the coordinates of `skshape.se3.log`. Planar curves fill three rows and columns.
+    principal_directions_ : ndarray of shape (n_chains, n_steps, n_lags, 3 or 6, 6)
+        Each covariance's eigenvectors as rows, the most varying first.
+    mean_shape_ : ndarray of shape (n_points, n_dims)
+    modes_ : ndarray of shape (n_modes, n_features)
+        Principal modes, in the coordinates of `TangentSpaceTransformer`.
+    mode_variances_ : ndarray of shape (n_modes,)
+
+    Examples
+    --------
+    >>> from skshape.datasets import load_glyphs
+    >>> model = SE3MarkovModel().fit(load_glyphs("S").curves)
+    >>> model.mean_shape_.shape, model.sample(5).shape
+    ((64, 2), (5, 64, 2))
+    >>> own, other = model.score_samples([model.mean_shape_, load_glyphs("T").curves[0]])
+    >>> bool(own > other)
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        n_points: int = 64,
+        closed: bool = True,
+        align: str | None = "elastic",
+        mirror: bool = False,
+        directed: bool = False,
+        normalize_size: bool = True,
+        normalize_rotation: bool = True,
+        lags: Sequence[int] | None = None,
+        n_components: int = 3,
+        shrinkage: float | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_points = n_points
+        self.closed = closed
+        self.align = align
+        self.mirror = mirror
+        self.directed = directed
+        self.normalize_size = normalize_size
+        self.normalize_rotation = normalize_rotation
+        self.lags = lags
+        self.n_components = n_components
+        self.shrinkage = shrinkage
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Curves, y: Any = None) -> Self:
+        """Align the curves of one class, and fit the chains. ``y`` is ignored."""
+        curves, comparison = self._check_training(X)
+        return self._fit_readings(Readings.of(comparison.sample(curves, self.n_jobs), comparison))
+
+    def _fit_readings(self, readings: Readings) -> Self:
+        n_chains = check_count(self.n_components, "n_components")
+        if self.shrinkage is not None:
+            check_scalar(self.shrinkage, "shrinkage", Real, min_val=0, max_val=1)
+        comparison = self._comparison()
+        self.mixture_ = fit_mixture(readings, comparison, self._lags(), n_chains, self.shrinkage)
+        self.samples_ = readings.samples
+        vars(self).pop("_statistics", None)
+        return self._set_fitted(comparison, readings.points.shape[-1])
+
+    def _lags(self) -> tuple[int, ...]:
+        if self.lags is None:
+            return tuple(sorted({1, *(max(round(lag * self.n_points), 1) for lag in _LAGS)}))
+        if np.ndim(self.lags) != 1 or not len(self.lags):
+            raise ValueError(f"lags must be a list of whole numbers, like (1,); got {self.lags!r}.")
+        return tuple(check_count(lag, "each of lags", 1, self.n_points - 1) for lag in self.lags)
+
+    def score_samples(self, X: Curves) -> FloatArray:
+        """Give the log likelihood of each curve's steps (equation 3). Low means unusual."""
+        readings = self._read(X)
+        return self.mixture_.log_likelihoods(readings, n_jobs=self.n_jobs)
+
+    def score(self, X: Curves, y: Any = None) -> float:
+        """Give the mean of `score_samples`. It is not comparable between values of n_points."""
+        return float(self.score_samples(X).mean())
+
+    def mahalanobis(self, X: Curves, Y: Curves | None = None) -> FloatArray:
+        """Give equation 16: the mean over steps of their Mahalanobis distance.
+
+        Returns
+        -------
+        ndarray of shape (len(X),) or (len(X), len(Y))
+            From each curve to the mean of the chain that fits it best; or, given ``Y``, between
+            curves, averaged over the chains by their weights.
+        """
+        if Y is None:
+            return self.explain(X).mahalanobis.sum(axis=1)
+        one, other = self._read(X), self._read(Y, name="Y")
+        return self.mixture_.distances(one, other)
+
+    def explain(self, X: Curves) -> Explanation:
+        """Give each point's share in `mahalanobis` and `score_samples`."""
+        readings = self._read(X)
+        aligned, squares, log_densities = self.mixture_.best_fit(readings)
+        n_steps = squares.shape[1]
+        points = aligned.in_input_coordinates()[:, :n_steps]
+        return Explanation(points, np.sqrt(squares) / n_steps, log_densities)
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        random_state: Seed = 0,
+        *,
+        method: str = "joint",
+        simple: bool = True,
+    ) -> FloatArray:
+        """Draw new curves, as an array (n_samples, n_points, n_dims).
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+        random_state : int, RandomState or None, default=0
+        method : {"joint", "independent"}, default="joint"
+            Draw the steps together, along each chain's principal modes, and close the loop; or
+            one by one, as the paper's Algorithm 2 does, with nothing mended.
+        simple : bool, default=True
+            With ``"joint"``, mend or redraw curves that cross themselves.
+
+        Raises
+        ------
+        ValueError
+            If almost every draw crosses itself.
+        """
+        check_is_fitted(self)
+        check_option(method, "method", ("joint", "independent"))
+        count, rng = check_count(n_samples, "n_samples"), check_random_state(random_state)
+        return draw_curves(self.mixture_, count, method, simple and method == "joint", rng)
+
+    def shape_along_mode(self, mode: int, deviations: ArrayLike) -> FloatArray:
+        """Give the shapes (..., n_points, n_dims) some standard deviations along a mode."""
+        chart, modes, variances = self._statistics
+        if not 0 <= mode < len(modes):
+            raise ValueError(f"mode is {mode}, but these curves vary along {len(modes)} modes.")
+        scores = np.asarray(deviations, dtype=np.float64) * np.sqrt(variances[mode])
+        curves = chart.to_curves(scores.reshape(-1, 1) * modes[mode])
+        return curves.reshape(scores.shape + curves.shape[1:])
+
+    def geodesic(self, start: ArrayLike, end: ArrayLike, n_steps: int = 7) -> FloatArray:
+        """Give (n_steps, n_points, n_dims) shapes from one curve to another, both included.
+
+        Each edge turns at a steady rate about a fixed axis, as in equation 10.
+        """
+        pair = self._read([start, end], name="(start, end)")
+        template, comparison = pair.descriptors[0, pair.as_given(0, self.comparison_)], self.comparison_
+        aligned: Samples = align(pair, template, comparison)
+        chart = fit_chart(aligned, comparison)
+        first, last = chart.to_vectors(aligned)
+        return chart.to_curves(np.linspace(first, last, check_count(n_steps, "n_steps", 2)))
+
+    @cached_property
+    def _statistics(self) -> tuple[Chart, FloatArray, FloatArray]:
+        # Found on first use, since a classifier fits many models and needs none of this.
+        check_is_fitted(self)
+        readings = Readings.of(self.samples_, self.comparison_)
+        _, chart, vectors = fit_common_chart(readings, self.comparison_)
+        return chart, *principal_modes(vectors)
+
+    @property
+    def mean_shape_(self) -> FloatArray:
+        chart = self._statistics[0]
+        return chart.to_curves(np.zeros((1, chart.n_features)))[0]
+
+    @property
+    def modes_(self) -> FloatArray:
+        return self._statistics[1]
+
+    @property
+    def mode_variances_(self) -> FloatArray:
+        return self._statistics[2]
+
+    @property
+    def lags_(self) -> tuple[int, ...]:
+        return self.mixture_.lags
+
+    @property
+    def weights_(self) -> FloatArray:
+        return self.mixture_.weights
+
+    @property
+    def step_means_(self) -> FloatArray:
+        return se3.embed(np.stack([chain.means for chain in self.mixture_.chains]))
+
+    @property
+    def step_covariances_(self) -> FloatArray:
+        covariances, basis = self._covariances()
+        return basis.T @ covariances @ basis
+
+    @property
+    def principal_directions_(self) -> FloatArray:
+        covariances, basis = self._covariances()
+        return np.linalg.eigh(covariances)[1][..., ::-1].swapaxes(-1, -2) @ basis
+
+    def _covariances(self) -> tuple[FloatArray, FloatArray]:
+        """Give the covariances as they are stored, and their axes among the six of SE(3)."""
+        basis = np.eye(6)[se3.PLANAR_COORDINATES] if self.n_dims_ == 2 else np.eye(6)
+        return np.stack([chain.covariances for chain in self.mixture_.chains]), basis

@@ -1,0 +1,103 @@
+"""Draw new curves from a chain."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from skshape import se3
+from skshape.arrays import FloatArray
+from skshape.curves import is_simple, signed_area
+from skshape.curves.evolution import _untangle
+from skshape.markov.chain import Chain
+from skshape.markov.chart import Chart, fit_chart, principal_modes
+from skshape.markov.mixture import Mixture
+
+Draw = Callable[[int, np.random.RandomState], FloatArray]
+_PRIOR_TURN, _PRIOR_STRETCH, _PRIOR_REACH = 0.15, 0.06, 1 / 24
+_LARGEST_LOOP = 0.02  # of the area, among the loops that are mended
+_MOST_TRIES = 200  # for each simple curve
+
+
+def independent_steps(chain: Chain, mixture: Mixture) -> Draw:
+    """Algorithm 2: each step is drawn alone, so an outline does not come back to its start."""
+    if 1 not in mixture.lags:
+        raise ValueError("method='independent' chains steps of lag 1. Refit with 1 among the lags.")
+    lag, comparison = mixture.lags.index(1), mixture.comparison
+    factors = np.linalg.cholesky(chain.covariances[:, lag])
+    first = chain.means[0, mixture.lags.index(0)] if 0 in mixture.lags else None
+
+    def draw(count: int, rng: np.random.RandomState) -> FloatArray:
+        noise = np.einsum("sij,csj->csi", factors, rng.standard_normal((count, *factors.shape[:2])))
+        frames = se3.steps_to_frames(se3.exp(noise, chain.means[:, lag]), first)
+        curves = frames[:, : comparison.n_points, :-1, -1]
+        curves = curves - curves.mean(axis=1, keepdims=True)
+        if comparison.normalize_size:
+            return curves
+        centre, spread = np.log(chain.members.sizes).mean(), np.sqrt(chain.log_size_variance)
+        return curves * rng.lognormal(centre, spread, (count, 1, 1))
+
+    return draw
+
+
+def _smooth_noise(chart: Chart, count: int, rng: np.random.RandomState) -> FloatArray:
+    """Give vectors that bend and stretch a curve gently, as a class of one member might vary."""
+    n_edges, n_dims = len(chart.rotations), chart.reference.shape[1]
+    reach, mode = _PRIOR_REACH * n_edges, "wrap" if chart.comparison.closed else "reflect"
+    noise = gaussian_filter1d(rng.standard_normal((count, n_edges, n_dims)), reach, 1, mode=mode)
+    noise *= [_PRIOR_TURN] * (n_dims - 1) + [_PRIOR_STRETCH]
+    noise *= np.sqrt(max(2 * np.sqrt(np.pi) * reach, 1) / n_edges)
+    return np.pad(noise.reshape(count, -1), [(0, 0), (0, chart.n_features - n_edges * n_dims)])
+
+
+def joint_steps(chain: Chain, mixture: Mixture) -> Draw:
+    """Draw all the steps at once, along the principal modes of the chain's members."""
+    chart = fit_chart(chain.members, mixture.comparison)
+    modes, variances = principal_modes(chart.to_vectors(chain.members))
+    # Few members span few modes, and would only be copied, so the prior fills in.
+    prior_share = 1 / (1 + (variances > 1e-6).sum()) ** 2
+    modes *= np.sqrt((1 - prior_share) * variances)[:, None]
+
+    def draw(count: int, rng: np.random.RandomState) -> FloatArray:
+        along = rng.standard_normal((count, len(modes))) @ modes
+        return chart.to_curves(along + np.sqrt(prior_share) * _smooth_noise(chart, count, rng))
+
+    return draw
+
+
+def _make_simple(curve: FloatArray, closed: bool) -> FloatArray | None:
+    """Mend the slight crossings of an outline, as on a thin stalk. Give None for worse ones."""
+    if is_simple(curve, closed=closed):
+        return curve
+    if not closed:
+        return None
+    x, y = np.concatenate([curve, curve[:1]]).T.copy()
+    _untangle(x, y)
+    mended = np.column_stack([x[:-1], y[:-1]])
+    area = signed_area(mended)
+    is_slight = area - abs(signed_area(curve)) < 2 * _LARGEST_LOOP * area
+    return mended if is_slight and is_simple(mended, closed=True) else None
+
+
+def draw_curves(
+    mixture: Mixture, count: int, method: str, simple: bool, rng: np.random.RandomState
+) -> FloatArray:
+    """Draw from the chains by their weights, and redraw curves that must be simple and are not."""
+    make = joint_steps if method == "joint" else independent_steps
+    draws = [make(chain, mixture) for chain in mixture.chains]
+    kept: list[FloatArray] = []
+    n_tried = 0
+    while len(kept) < count:
+        if n_tried > _MOST_TRIES * (len(kept) + 3):
+            raise ValueError(
+                f"No simple curve could be drawn: {n_tried - len(kept)} of {n_tried} draws crossed "
+                "themselves. If this class does cross itself, pass simple=False."
+            )
+        n_drawn = min(max(count - len(kept), 16 if n_tried else 1), 1024)
+        counts = rng.multinomial(n_drawn, mixture.weights)
+        curves = np.concatenate([draw(n, rng) for draw, n in zip(draws, counts, strict=True) if n])
+        for curve in curves[rng.permutation(n_drawn)]:
+            mended = _make_simple(curve, mixture.comparison.closed) if simple else curve
+            kept += [] if mended is None else [mended]
+        n_tried += n_drawn
+    return np.stack(kept[:count])
