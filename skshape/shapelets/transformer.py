@@ -1,0 +1,194 @@
+"""The scikit-learn transformer."""
+
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from skshape.arrays import Curves, FloatArray, Seed
+from skshape.base import CurveEstimator
+from skshape.curves import check_curves
+from skshape.parameters import check_count, check_option
+from skshape.shapelets.atoms import get_atom
+from skshape.shapelets.descriptors import Describer, describe_curves, make_views
+from skshape.shapelets.finding import find_shapelets
+from skshape.shapelets.fitting import MAX_POINTS
+from skshape.shapelets.pooling import learn_codebook, pool
+from skshape.shapelets.script import ShapeScript
+from skshape.threads import batches, run_each
+
+_MAX_PROTOTYPES = 65_536
+_MAX_TRAINING_CURVES = 2048  # more would add only time and memory
+_BATCH_SIZE = 64
+_SWITCHES = "closed", "mirror", "directed", "normalize_size", "normalize_rotation"
+
+
+class ShapeletTransformer(TransformerMixin, CurveEstimator):
+    """Fixed-length features of outlines and space curves, from their local lobes.
+
+    This is not the time-series transformer of the same name, which picks subsequences that tell
+    classes apart. A shapelet here is a local lobe of a curve, and no labels are used.
+
+    The lobe's coefficients are taken all along each curve, at three resolutions, in each point's
+    own frame. A feature is the log distance from a prototype of such coefficients, drawn in `fit`,
+    to the curve's nearest. So features mean the same for every curve, and ignore its pose and
+    start. They are centred and scaled for a linear model; `decompose` gives the sparse scripts.
+
+    Parameters
+    ----------
+    n_points : int, default=512
+        Samples at the finest resolution, from 8 to 4096. Teeth on a margin need about four each.
+    n_prototypes : int, default=2048
+        The number of features, from 4 to 65,536.
+    n_shapelets : int, default=20
+        The most that `decompose` finds in a curve. It does not affect `transform`.
+    atom : {"lobe", "paper"}, default="lobe"
+        The atom of `decompose`. It does not affect `transform`.
+    closed : bool, default=True
+        Outlines, or open curves.
+    mirror : bool, default=False
+        Treat a reflection as the same shape.
+    directed : bool, default=False
+        For open curves, whether the drawing direction matters.
+    normalize_size : bool, default=True
+        If False, one more feature holds the standardised log of the size.
+    normalize_rotation : bool, default=True
+        If False, the features see orientation, and ``mirror`` means negating x.
+    n_jobs : int, optional
+        As in scikit-learn. It never changes a result.
+    random_state : int, RandomState or None, default=0
+        Draws the prototypes.
+
+    Attributes
+    ----------
+    describers_ : list of Describer
+        The coarse, the medium and the fine resolution.
+    codebooks_ : list of Codebook
+        The prototypes and scales of each.
+    log_size_ : tuple of float, or None
+        The mean and the spread of the training curves' log RMS radii, if size is a feature.
+    n_dims_ : int
+
+    Examples
+    --------
+    >>> angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    >>> circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    >>> X = [circle * (1 + 0.3 * np.cos(k * angles))[:, None] for k in (3, 4, 5)]
+    >>> transformer = ShapeletTransformer(n_prototypes=64).fit(X)
+    >>> transformer.transform(X).shape
+    (3, 64)
+    >>> [len(script) for script in transformer.set_params(n_shapelets=5).decompose(X)]
+    [5, 5, 5]
+    """
+
+    def __init__(
+        self,
+        *,
+        n_points: int = 512,
+        n_prototypes: int = 2048,
+        n_shapelets: int = 20,
+        atom: str = "lobe",
+        closed: bool = True,
+        mirror: bool = False,
+        directed: bool = False,
+        normalize_size: bool = True,
+        normalize_rotation: bool = True,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_points = n_points
+        self.n_prototypes = n_prototypes
+        self.n_shapelets = n_shapelets
+        self.atom = atom
+        self.closed = closed
+        self.mirror = mirror
+        self.directed = directed
+        self.normalize_size = normalize_size
+        self.normalize_rotation = normalize_rotation
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Curves, y: ArrayLike | None = None) -> Self:
+        """Draw prototypes from the curves ``X``, or from 2,048 of them. ``y`` is ignored."""
+        self._check_parameters()
+        self._fit(self._check_curves(X, reset=True))
+        return self
+
+    def fit_transform(self, X: Curves, y: ArrayLike | None = None) -> FloatArray:
+        """Give ``fit(X).transform(X)``, in half the time."""
+        self._check_parameters()
+        curves = self._check_curves(X, reset=True)
+        features = self._fit(curves)
+        return features if len(features) == len(curves) else self._transform(curves)
+
+    def transform(self, X: Curves) -> FloatArray:
+        """Give the features of each curve, as an array (n_curves, n_features_out)."""
+        return self._transform(self._check_curves(X, reset=False))
+
+    def decompose(self, X: Curves) -> list[ShapeScript]:
+        """Give the `ShapeScript` of each curve, as `find_shapelets` does. It needs no `fit`."""
+        self._check_parameters()
+        find = partial(find_shapelets, n_points=self.n_points, atom=self.atom, closed=self.closed)
+        curves = check_curves(X, closed=self.closed)
+        return run_each(find, curves, self.n_shapelets, n_jobs=self.n_jobs)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """Name the features by resolution and prototype: ``coarse0``, ..., ``fine255``."""
+        check_is_fitted(self)
+        names = [
+            f"{describer.view.name}{index}"
+            for describer, codebook in zip(self.describers_, self.codebooks_, strict=True)
+            for index in range(len(codebook.means))
+        ]
+        return np.array(names if self.log_size_ is None else [*names, "log_size"], dtype=object)
+
+    def _check_parameters(self) -> None:
+        check_count(self.n_points, "n_points", 8, MAX_POINTS)
+        check_count(self.n_prototypes, "n_prototypes", 4, _MAX_PROTOTYPES)
+        check_count(self.n_shapelets, "n_shapelets", 0)
+        get_atom(self.atom)
+        for name in _SWITCHES:
+            check_option(getattr(self, name), name, (True, False))
+
+    def _fit(self, curves: list[FloatArray]) -> FloatArray:
+        rng = check_random_state(self.random_state)
+        if len(curves) > _MAX_TRAINING_CURVES:
+            curves = [
+                curves[index] for index in rng.permutation(len(curves))[:_MAX_TRAINING_CURVES]
+            ]
+        views = make_views(int(self.n_points))
+        switches = self.closed, not self.normalize_rotation, self.mirror, self.directed
+        describers = [Describer(view, self.n_dims_, *map(bool, switches)) for view in views]
+        parts = run_each(describe_curves, _in_batches(curves), describers, n_jobs=self.n_jobs)
+        *descriptors, log_sizes = map(np.concatenate, zip(*parts, strict=True))
+        ends = np.cumsum([0, *(view.share for view in views)]) * self.n_prototypes
+        learnt = [
+            learn_codebook(*each, rng, self.n_jobs)
+            for each in zip(descriptors, describers, np.diff(ends.astype(int)), strict=True)
+        ]
+        self.describers_, self.codebooks_ = describers, [codebook for codebook, _ in learnt]
+        log_size = float(log_sizes.mean()), max(float(log_sizes.std()), 0.02)
+        self.log_size_ = None if self.normalize_size else log_size
+        return self._join([features for _, features in learnt], log_sizes)
+
+    def _transform(self, curves: list[FloatArray]) -> FloatArray:
+        parts = run_each(self._transform_batch, _in_batches(curves), n_jobs=self.n_jobs)
+        return np.concatenate(parts)
+
+    def _transform_batch(self, curves: list[FloatArray]) -> FloatArray:
+        *descriptors, log_sizes = describe_curves(curves, self.describers_)
+        return self._join(list(map(pool, descriptors, self.codebooks_)), log_sizes)
+
+    def _join(self, features: list[FloatArray], log_sizes: FloatArray) -> FloatArray:
+        if self.log_size_ is None:
+            return np.hstack(features)
+        mean, spread = self.log_size_
+        return np.column_stack([*features, 0.5 * (log_sizes - mean) / spread])
+
+
+def _in_batches(curves: list[FloatArray]) -> list[list[FloatArray]]:
+    return [curves[batch] for batch in batches(len(curves), _BATCH_SIZE)]
