@@ -115,7 +115,7 @@ def find_shapelets(
     closed = bool(closed)
     curve = check_curve(curve, closed=closed)
     vertices = drop_repeats_and_spurs(curve, closed)
-    pauses = np.empty((0, 2))
+    pauses: FloatArray = np.empty((0, 2))
     if len(vertices) < len(curve):
         pauses = _find_pauses(curve, vertices, _path_lengths(curve, closed))
     lengths, centre = _path_lengths(vertices, closed), np.zeros(vertices.shape[1])
@@ -130,7 +130,7 @@ def find_shapelets(
     script = pursue(
         points,
         n_shapelets,
-        tol=tol,
+        tol=max(tol, 1e-9 * size),  # below that lies only rounding
         atom=atom,
         method=method,
         closed=closed,

@@ -56,7 +56,7 @@ class _Growth:
         self.coefficients = np.zeros((capacity, len(signal), 2))
         self.shapelets = np.zeros((capacity, signal.size))
         self.gram = np.zeros((capacity, capacity))
-        self.order = np.empty(0, np.int64)
+        self.order: IntArray = np.empty(0, np.int64)
 
     def add(self, level: int, sample: int) -> None:
         """Add an atom, so that the error falls along the script as well as for the whole of it."""

@@ -69,7 +69,7 @@ def pursue(
     (array([0.3]), array([0.05]))
     """
     points = check_points(points)
-    n_points, n_dims = points.shape
+    n_points = len(points)
     n_shapelets = min(check_count(n_shapelets, "n_shapelets", 0), n_points // 3)
     check_option(method, "method", ("joint", "matching", "gibbs"))
     get_atom(atom)

@@ -16,6 +16,7 @@ from skshape.shapelets.atoms import Atom, wave
 
 _N_BASE = _N_TARGET = 4  # rows, padded with zeros to whole pairs
 _N_STEPS = 3
+_HELD = 1e30  # the stiffness of a value that is pulled against its bound
 
 
 @kernel
@@ -149,9 +150,12 @@ def _propose(
             damped[row, column] = system[row, column]
         damped[row, row] += damping
     for index in range(len(places)):
+        pull = system[2 * index, n_moves]
+        if not closed and places[index, 0] == (1.0 if pull > 0 else 0.0):
+            damped[2 * index, 2 * index] = _HELD
         pull = system[2 * index + 1, n_moves]
         if places[index, 1] >= widths[-1] if pull > 0 else places[index, 1] <= widths[0]:
-            damped[2 * index + 1, 2 * index + 1] = 1e30  # held at its bound
+            damped[2 * index + 1, 2 * index + 1] = _HELD
     _eliminate(damped, n_moves, n_moves + 1)
     _substitute(damped, n_moves, n_moves, moves)
     for index in range(len(places)):
