@@ -107,12 +107,15 @@ class Comparison(NamedTuple):
         penalty = _WARP_PENALTY if self.align == "elastic" else np.inf
         return penalty, self.align is None or not self.closed
 
-    def costs(self, queries: FloatArray, gallery: FloatArray) -> FloatArray:
-        """Match descriptors (..., n_points, n_features) with a gallery's, giving (..., n_gallery)."""
+    def costs(
+        self, queries: FloatArray, gallery: FloatArray, members: IntArray | None = None
+    ) -> FloatArray:
+        """Match descriptors (..., n_points, n_features) with a gallery's, giving (..., n_members)."""
         flat = np.require(queries, None, ["C", "W"]).reshape(-1, *queries.shape[-2:])
         gallery = np.require(gallery, None, ["C", "W"])
-        costs = match_costs(flat, gallery, np.arange(len(gallery)), *self._rules())
-        return costs.reshape(*queries.shape[:-2], len(gallery))
+        members = np.arange(len(gallery)) if members is None else members
+        costs = match_costs(flat, gallery, members, *self._rules())
+        return costs.reshape(*queries.shape[:-2], len(members))
 
     def paths(self, template: FloatArray, readings: FloatArray) -> tuple[IntArray, IntArray]:
         """Match a template's descriptors with those of (n_curves, n_readings, n_points, n_features).

@@ -35,6 +35,11 @@ class Evidence(NamedTuple):
         costs = np.hstack(_all_costs(views, self[:3], comparison, n_jobs))  # type: ignore[arg-type]
         return (_log_costs(costs, self.floors) - self.centres) / self.scales
 
+    def remoteness(self, features: FloatArray) -> FloatArray:
+        """Give each curve's mean log cost to the landmarks, less that of the training curves."""
+        count = np.prod(self.landmarks.shape[:2])
+        return (features[:, :count] * self.scales[:count]).mean(axis=1)
+
 
 def _log_costs(costs: FloatArray, floors: FloatArray) -> FloatArray:
     return np.log(np.maximum(costs, floors) + np.float32(COST_OFFSET))
@@ -61,7 +66,7 @@ def _all_costs(
     return [np.concatenate(blocks) for blocks in zip(*results, strict=True)]
 
 
-def _in_turn(groups: IntArray, rng: np.random.RandomState) -> IntArray:
+def order_in_turn(groups: IntArray, rng: np.random.RandomState) -> IntArray:
     """Order the curves at random, but with every group's first before any group's second."""
     shuffled = rng.permutation(len(groups))
     by_group = np.argsort(groups[shuffled], kind="stable")
@@ -79,7 +84,7 @@ def fit_evidence(
     n_jobs: int | None,
 ) -> tuple[Evidence, FloatArray]:
     """Draw landmarks and prototypes evenly from ``groups``, and transform the training curves."""
-    order, n_views = _in_turn(groups, rng), views.points.shape[1]
+    order, n_views = order_in_turn(groups, rng), views.points.shape[1]
     chosen = np.resize(order, (n_views, min(N_LANDMARKS, len(order))))
     sources = views.take(order[:N_PROTOTYPES])
     coarse = comparison.describe(sources.points[:, 0], sources.sizes)

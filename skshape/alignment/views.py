@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.alignment.comparison import Comparison
-from skshape.arrays import FloatArray
+from skshape.arrays import BoolArray, FloatArray
 from skshape.compiling import kernel
+from skshape.curves import Samples
 from skshape.threads import batches, run_each
 
 _WIDEST_GAP = 0.25  # in RMS radii
@@ -59,7 +60,14 @@ class Views(NamedTuple):
 
     points: FloatArray  # (n_curves, n_views, n_points, n_dims)
     dense: FloatArray  # (n_curves, 4 * n_points, n_dims): the curves as given
-    sizes: FloatArray  # (n_curves,)
+    centres: FloatArray  # these three are the first view's, as in `Samples`
+    sizes: FloatArray
+    mirrored: BoolArray
+
+    @property
+    def samples(self) -> Samples:
+        """The curves as given."""
+        return Samples(self.points[:, 0], self.centres, self.sizes, self.mirrored)
 
     @classmethod
     def of(cls, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None) -> "Views":
@@ -70,7 +78,7 @@ class Views(NamedTuple):
 
     def take(self, index: slice | np.ndarray) -> "Views":
         """Select some of the curves."""
-        return Views(*(field[index] for field in self))
+        return Views(*(field[index] for field in self))  # type: ignore[arg-type]
 
     def describe_readings(self, comparison: Comparison) -> list[FloatArray]:
         """Give, for each view, descriptors (n_curves, n_readings, n_points, n_features)."""
@@ -80,10 +88,10 @@ class Views(NamedTuple):
 
 def _sample_views(curves: list[FloatArray], comparison: Comparison) -> Views:
     dense = comparison._replace(n_points=4 * comparison.n_points).sample(curves)
-    views: list[FloatArray | list[FloatArray]] = [dense.points]
+    views: list[FloatArray | list[FloatArray]] = [curves]
     if comparison.normalize_size and comparison.normalize_rotation:
         views.append(whiten(dense.points))
     if comparison.closed and dense.points.shape[-1] == 2:
         views.append([close_gaps(outline) for outline in dense.points])
-    points = np.stack([comparison.sample(view).points for view in views], axis=1)
-    return Views(points, dense.points, dense.sizes)
+    sampled = [comparison.sample(view) for view in views]
+    return Views(np.stack([view.points for view in sampled], axis=1), dense.points, *sampled[0][1:])

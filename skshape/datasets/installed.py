@@ -58,7 +58,7 @@ def load_glyphs(letters: str = ascii_uppercase) -> Shapes:
 
     Examples
     --------
-    >>> load_glyphs("AB")
+    >>> load_glyphs("CS")
     <Shapes: 42 closed 2-D curves with 2 labels>
     """
     from matplotlib import get_data_path

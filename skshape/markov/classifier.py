@@ -1,7 +1,7 @@
 """Classify curves with a Markov model of each class."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,9 +21,9 @@ from skshape.markov.decision import (
     likelihood_scores,
 )
 from skshape.markov.discriminant import calibrate, fit_discriminants
-from skshape.markov.model import SE3MarkovModel
+from skshape.markov.model import fit_class_models
 from skshape.parameters import check_option
-from skshape.threads import batches, run_each
+from skshape.threads import batches
 
 
 class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
@@ -102,17 +102,16 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
         curves, comparison = self._check_training(X)
         classes, labels = np.unique(check_labels(y, n_curves=len(curves)), return_inverse=True)
         offsets = self._log_prior_offsets(np.bincount(labels))
-        readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
-        members = (readings.take(labels == index) for index in range(len(classes)))
-        parameters = {name: getattr(self, name) for name in SE3MarkovModel().get_params()}
-        models = run_each(_fit_model, members, parameters, n_jobs=self.n_jobs)
+        views = Views.of(curves, comparison, self.n_jobs)
+        readings = Readings.of(views.samples, comparison)
+        models = fit_class_models(readings, labels, self.get_params())
         mixtures = [model.mixture_ for model in models]
         if self.decision == "likelihood":
             evidence = coefficients = None
             held_out = likelihood_scores(mixtures, readings, labels, self.n_jobs)
             usual = USUAL_LIKELIHOOD_WEIGHTS
         else:
-            views, rng = Views.of(curves, comparison, self.n_jobs), check_random_state(self.random_state)
+            rng = check_random_state(self.random_state)
             evidence, features = fit_evidence(views, labels, comparison, rng, self.n_jobs)
             coefficients, linear = fit_discriminants(features, labels)
             held_out = discriminant_scores(linear, mixtures, readings, labels, self.n_jobs)
@@ -141,10 +140,10 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
 
     def _scores(self, curves: list[FloatArray]) -> FloatArray:
         comparison, mixtures = self.comparison_, [model.mixture_ for model in self.models_.values()]
-        readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
+        views = Views.of(curves, comparison, self.n_jobs)
+        readings = Readings.of(views.samples, comparison)
         if self.evidence_ is None or self.coefficients_ is None:
             return likelihood_scores(mixtures, readings, None, self.n_jobs)
-        views = Views.of(curves, comparison, self.n_jobs)
         features = self.evidence_.transform(views, comparison, self.n_jobs)
         linear = np.tensordot(features, self.coefficients_, axes=1)
         return discriminant_scores(linear, mixtures, readings, None, self.n_jobs)
@@ -169,7 +168,3 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
         """Give the most probable class of each curve."""
         best = self.predict_log_proba(X).argmax(axis=1)
         return self.classes_[best]
-
-
-def _fit_model(members: Readings, parameters: dict[str, Any]) -> SE3MarkovModel:
-    return SE3MarkovModel(**parameters)._fit_readings(members)

@@ -1,0 +1,123 @@
+"""The retriever's distance: elastic costs in each view, and a learnt Mahalanobis embedding."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.special import softmax
+
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.evidence import COST_OFFSET, Evidence, fit_evidence
+from skshape.alignment.views import Views
+from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.curves import Samples
+from skshape.markov.discriminant import fit_discriminants
+
+_N_DIMENSIONS = 64
+_SHRINKAGE = 5e-4  # of the within-class variance, added in every direction
+_EMBEDDING_SHARES = {False: 0.2, True: 0.45}  # of the log distance, without and with labels
+_REMOTENESS = 0.4  # how far a shape that is far from everything has its distances cut
+_SAME_CLASS = 0.45  # how far two shapes that surely share a class do
+_SHARPNESS, _NO_CLASS = 15.0, 0.2  # a class needs a score above the second to count
+
+
+class Entries(NamedTuple):
+    """All that is kept of each shape in a gallery, and all that is needed of a query."""
+
+    points: FloatArray  # float32 (n_curves, n_views, n_points, n_dims)
+    sizes: FloatArray
+    mirrored: BoolArray
+    embeddings: FloatArray  # float32 (n_curves, n_dimensions)
+    half_squares: FloatArray  # half of each embedding's squared length
+    remoteness: FloatArray
+    memberships: FloatArray  # (n_curves, n_classes), adding up to less than 1
+
+    @classmethod
+    def join(cls, parts: list["Entries"]) -> "Entries":
+        """Put galleries end to end."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, index: slice | np.ndarray) -> "Entries":
+        """Select some of the shapes."""
+        return Entries(*(field[index] for field in self))  # type: ignore[arg-type]
+
+    @property
+    def samples(self) -> Samples:
+        """The shapes as given, about the origin."""
+        points = self.points[:, 0].astype(np.float64)
+        return Samples(points, np.zeros_like(points[:, 0]), self.sizes, self.mirrored)
+
+
+class Metric(NamedTuple):
+    """What `MahalanobisShapeRetriever.fit` learns."""
+
+    evidence: Evidence
+    projection: FloatArray  # (n_costs, n_dimensions)
+    coefficients: FloatArray  # (n_costs, n_classes), with no columns if there were no labels
+    intercepts: FloatArray
+
+    def enter(self, views: Views, features: FloatArray) -> Entries:
+        """Reduce curves and their log costs to what a gallery keeps."""
+        embeddings = (features @ self.projection).astype(np.float32)
+        scores = features @ self.coefficients + self.intercepts
+        scores = np.pad(scores, [(0, 0), (0, 1)], constant_values=_NO_CLASS)
+        return Entries(
+            views.points.astype(np.float32),
+            views.sizes,
+            views.mirrored,
+            embeddings,
+            np.square(embeddings).sum(axis=1) / 2,
+            self.evidence.remoteness(features),
+            softmax(_SHARPNESS * scores, axis=1)[:, :-1].astype(np.float32),
+        )
+
+
+def combine(costs: FloatArray, query: Entries, gallery: Entries, members: IntArray) -> FloatArray:
+    """Give the distances from one query to ``gallery[members]``, from costs (n_views, n_members).
+
+    They are a weighted geometric mean, in which the curve as given counts for half the views, and
+    are zero only where all its terms are.
+    """
+    share = _EMBEDDING_SHARES[gallery.memberships.shape[1] > 0]
+    log_costs = np.log(costs.astype(np.float64) + COST_OFFSET)
+    elastic = (log_costs[0] + log_costs[1:].mean(axis=0)) / 2 if len(costs) > 1 else log_costs[0]
+    embedded = np.linalg.norm(gallery.embeddings[members] - query.embeddings, axis=1)
+    mean = np.exp((1 - share) * elastic + share * np.log(embedded.astype(np.float64) + COST_OFFSET))
+    discount = _REMOTENESS * (query.remoteness + gallery.remoteness[members])
+    discount += _SAME_CLASS * gallery.memberships[members] @ query.memberships[0]
+    return np.maximum(mean - COST_OFFSET, 0) * np.exp(-discount)
+
+
+def _fit_projection(features: FloatArray, labels: IntArray | None) -> FloatArray:
+    """Give the directions that vary most; with labels, in units of the within-class spread."""
+    features = features.astype(np.float64)
+    is_wide = len(features) < features.shape[1]
+    variances, axes = eigh(features @ features.T if is_wide else features.T @ features)
+    kept = np.flatnonzero(variances > 1e-6)[::-1]
+    axes = features.T @ axes[:, kept] / np.sqrt(variances[kept]) if is_wide else axes[:, kept]
+    if labels is not None and len(kept):
+        scores, members = features @ axes, np.eye(labels.max() + 1)[labels]
+        residuals = scores - (members.T @ scores / members.sum(axis=0)[:, None])[labels]
+        within = residuals.T @ residuals
+        ridge = _SHRINKAGE * max(within.trace(), 0.1 * variances.sum())
+        axes = axes @ eigh(np.diag(variances[kept]), within + ridge * np.eye(len(kept)))[1][:, ::-1]
+    axes = axes[:, :_N_DIMENSIONS]
+    return axes / np.sqrt(2 * np.square(features @ axes).sum(axis=1).mean() + 1e-12)
+
+
+def fit_metric(
+    views: Views,
+    labels: IntArray | None,
+    comparison: Comparison,
+    rng: np.random.RandomState,
+    n_jobs: int | None,
+) -> Metric:
+    """Learn the embedding, and with two classes or more, how to tell a curve's class."""
+    groups = np.zeros(len(views.sizes), np.int64) if labels is None else labels
+    evidence, features = fit_evidence(views, groups, comparison, rng, n_jobs)
+    if not groups.any():
+        no_classes = np.empty((features.shape[1], 0))
+        return Metric(evidence, _fit_projection(features, None), no_classes, np.empty(0))
+    coefficients = fit_discriminants(features, groups)[0][..., 0]
+    intercepts = np.bincount(groups) / len(groups)
+    return Metric(evidence, _fit_projection(features, groups), coefficients, intercepts)
