@@ -14,7 +14,7 @@ _N_BODY, _N_SIDE, _N_CAP = 240, 24, 11
 _LIMB_TYPES = np.array(
     [[0.8, 0.15, 0.14, 0.0], [1.0, 0.24, 0.04, 0.0], [0.8, 0.11, 0.22, 0.0], [1.0, 0.15, 0.1, 0.9]]
 )
-_TRANSITIONS = 0.1 + 0.6 * np.roll(np.eye(4), 1, axis=1)
+PLANTED_TRANSITIONS = 0.1 + 0.6 * np.roll(np.eye(4), 1, axis=1)
 
 
 class Bodies(NamedTuple):
@@ -172,7 +172,7 @@ def make_grammar_bodies(
     while len(types) < len(counts):
         chain = [rng.randint(4)]
         for _ in range(counts[len(types)]):
-            chain.append(rng.choice(4, p=_TRANSITIONS[chain[-1]]))
+            chain.append(rng.choice(4, p=PLANTED_TRANSITIONS[chain[-1]]))
         if chain[-1] == chain[0]:
             types.append(np.array(chain[:-1]))
     if shuffle:

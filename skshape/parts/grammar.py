@@ -18,7 +18,6 @@ from skshape.parts.layouts import turns
 from skshape.parts.learning import draw_parses, learn_grammar
 from skshape.parts.outline import Outline
 from skshape.parts.proposals import (
-    Cuts,
     Example,
     choose_guides,
     describe_outlines,
@@ -31,7 +30,7 @@ from skshape.parts.tree import PartTree
 from skshape.threads import batches, run_each
 
 MAX_SAMPLED_POINTS = 100_000_000
-_IMPOSED = -5.0  # the log prior of a cut that a root rule carries over to an outline
+_IMPOSED = -20.0  # the log prior of a cut that a root rule carries over to an outline
 
 
 class ShapeGrammar(DensityMixin, PartEstimator):
@@ -155,25 +154,15 @@ class ShapeGrammar(DensityMixin, PartEstimator):
     def _parse(self, outlines: list[Outline]) -> list[PartTree]:
         groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts, self.guides_))
         found = {}
-        for cuts in groups.values():
-            first = cuts.take(cuts.ranks == 0)
-            labels = self.grammar_.types.label(first.features)
-            found.update(
-                {
-                    owner: (first.places[row], labels[row], -1)
-                    for row, owner in enumerate(first.owners)
-                }
-            )
-        for root, (cuts, chosen, labels) in draw_parses(
-            self.grammar_, groups, len(outlines), None
-        ).items():
-            labels = np.take_along_axis(labels, turns(labels.shape[1])[chosen].argsort(axis=1), 1)
-            found.update(
-                {
-                    owner: (cuts.places[row], labels[row], root)
-                    for row, owner in enumerate(cuts.owners)
-                }
-            )
+        for cuts in groups.values():  # for outlines that no root rule can make
+            for row in np.flatnonzero(cuts.ranks == 0):
+                labels = self.grammar_.types.label(cuts.features[row : row + 1])[0]
+                found[cuts.owners[row]] = cuts.places[row], labels, -1
+        parses = draw_parses(self.grammar_, groups, len(outlines), None)
+        for root, (cuts, chosen, labels) in parses.items():
+            slots = turns(labels.shape[1])[chosen].argsort(axis=1)
+            for row, owner in enumerate(cuts.owners):
+                found[owner] = cuts.places[row], labels[row, slots[row]], root
         return [PartTree(outline, *found[index]) for index, outline in enumerate(outlines)]
 
     def parse(self, X: Curves) -> list[PartTree]:
@@ -184,8 +173,8 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         """
         return self._in_batches(self._parse, X)
 
-    def _score(self, outlines: list[Outline], cuts: list[Cuts] | None = None) -> FloatArray:
-        groups = group_cuts(outlines, cuts or propose_cuts(outlines, self.n_parts, self.guides_))
+    def _score(self, outlines: list[Outline]) -> FloatArray:
+        groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts, self.guides_))
         descriptors, scores = describe_outlines(outlines), np.full(len(outlines), -np.inf)
         for root, example in zip(self.grammar_.roots, self.examples_, strict=True):
             imposed = [[(places, _IMPOSED)] for places in example.carry_to(outlines, descriptors)]

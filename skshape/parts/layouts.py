@@ -11,7 +11,8 @@ from skshape.parts.proposals import Proposals
 from skshape.parts.subtrees import part_lengths
 
 N_OBSERVED = 96  # the points of an outline that count as separate observations
-NOISE = 0.02**2  # on each of their coordinates, in squared RMS radii
+NOISE = 0.05**2  # on each of their coordinates, in squared RMS radii
+_N_DRAWN = 96  # the points of a body that is the whole outline
 _N_STARTS = 64  # the first points that are tried on an outline without parts
 
 
@@ -68,7 +69,7 @@ class Layout(NamedTuple):
     @property
     def counts(self) -> IntArray:
         """The number of the body's points in each gap."""
-        return 2 + (N_OBSERVED * self.shares[:, 1] + 1e-4).astype(int)
+        return 2 + (_N_DRAWN * self.shares[:, 1] + 1e-4).astype(int)
 
     @property
     def weights(self) -> FloatArray:

@@ -9,7 +9,7 @@ from skshape.parts.proposals import Proposals
 from skshape.parts.roots import Grammar, Members, fit_grammar
 from skshape.parts.rules import learn_types
 
-_NEAR = 0.25  # RMS distance, in RMS radii, within which outlines start under one root rule
+_NEAR = 0.15  # RMS distance, in RMS radii, within which outlines start under one root rule
 _N_SEEDS, _N_ROOTS = 16, 4  # the most outlines tried as founders, and rules, for a number of parts
 
 

@@ -8,11 +8,11 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.parts.chains import fit_pairs, log_total
 from skshape.parts.layouts import N_OBSERVED, NOISE, Layout, fit_layout, turns, whiten
 from skshape.parts.proposals import Proposals
-from skshape.parts.rules import PartTypes, fit_types
+from skshape.parts.rules import PartTypes, fit_types, heavy_tailed
 
 _PRIOR_VARIANCE = 0.06**2  # of a layout's entries, before any data
 _SMOOTH_CURVES = 3  # what the smooth covariance counts for in a rule's own
-_CONCENTRATIONS = np.array([0.5, 1, 2, 5, 15, 50, 1e6])  # how loosely slots may choose types
+_STRAY = 0.01  # what all the types count for in a slot, in parts
 
 
 class Root(NamedTuple):
@@ -68,8 +68,9 @@ class Grammar(NamedTuple):
             each.transpose(1, 2, 0)[:, None] for each in (precisions, root.offsets * precisions)
         )
         costs = (deviations**2 @ own - 2 * deviations @ pulls).transpose(1, 2, 3, 0)
-        costs += (root.offsets**2 * precisions - np.log(noise * precisions)).sum(axis=-1)
+        costs += (root.offsets**2 * precisions).sum(axis=-1)
         costs += (cuts.leftovers[..., None] * n_observed / NOISE)[..., None]
+        costs = heavy_tailed(costs, 2 * n_observed[:, None]) - np.log(noise * precisions).sum(-1)
         return np.log(root.chances) - costs[:, turns(root.n_parts), np.arange(root.n_parts)] / 2
 
     def score(self, root: Root, cuts: Proposals) -> FloatArray:
@@ -81,7 +82,9 @@ class Grammar(NamedTuple):
             np.log(root.chances), self.pairs
         )
         constant = prior + volume - N_OBSERVED * np.log(2 * np.pi * NOISE)
-        return constant + cuts.log_priors[:, None] + parts - (whitened**2).sum(axis=-1) / 2
+        n_values = 2 * N_OBSERVED * root.layout.shares[:, 1].sum()
+        costs = heavy_tailed((whitened**2).sum(axis=-1), n_values)
+        return constant + cuts.log_priors[:, None] + parts - costs / 2
 
 
 class Members(NamedTuple):
@@ -139,19 +142,20 @@ def _fit_slots(
     within = (within + usual) / (np.maximum(count - 1, 0).sum() + 2)
     between = tree * np.clip(1 - within / usual, 0, 0.9)
     gains = between / (count * between + 1 - between)
-    concentration = _choose_concentration(count, types.weights) if tree else _CONCENTRATIONS[-1]
-    chances = (count + concentration * types.weights) / (
-        count.sum(1, keepdims=True) + concentration
+    chances = (
+        _fit_chances(types, features, count) if tree else np.tile(types.weights, (len(count), 1))
     )
     fields = chances, gains[..., None] * total, (1 - between) * (1 + gains)
     cuts = np.cumsum([len(each) for each in counts])[:-1]
     return list(zip(*(np.split(field, cuts) for field in fields), strict=True))
 
 
-def _choose_concentration(counts: IntArray, weights: FloatArray) -> float:
-    """Find the prior under which the other parts in a slot best predict each part's type."""
-    priors = _CONCENTRATIONS[:, None, None]
-    others = np.maximum(counts - 1, 0) + priors * weights
-    chances = others / (counts.sum(axis=1, keepdims=True) - 1 + priors)
-    scores = (counts * np.log(chances)).sum(axis=(1, 2))
-    return _CONCENTRATIONS[np.argmax(scores >= scores.max() - 1e-6)]
+def _fit_chances(types: PartTypes, features: list[FloatArray], counts: IntArray) -> FloatArray:
+    """Give the chances of the types in all slots: those seen there, and those that look alike."""
+    squares = sum(((parts - parts.mean(axis=0)) ** 2).sum() for parts in features)
+    reach = (squares + _PRIOR_VARIANCE) / (counts.sum() - len(counts) + 1)
+    distances = ((types.means[:, None] - types.means) ** 2).sum(axis=-1)
+    kin = types.weights * np.exp(-distances / reach)
+    seen = counts / counts.sum(axis=1, keepdims=True)
+    chances = counts + seen @ (kin / kin.sum(axis=1, keepdims=True)) + _STRAY * types.weights
+    return chances / chances.sum(axis=1, keepdims=True)

@@ -3,16 +3,25 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 from sklearn.cluster import KMeans
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.parts.chains import draw_labels, fit_pairs, log_total
 from skshape.parts.subtrees import N_FEATURES, smooth_covariance
 
-_NOISE = 0.02**2  # on each feature, where no root rule says how much of the outline a part is
+_NOISE = 0.01**2  # on each feature, where no root rule says how much of the outline a part is
 _PRIOR_VARIANCE, _PRIOR_PARTS = 0.12**2, 3  # the pooled covariance, before any data
 _POOLED_PARTS = 30  # what the pooled covariance counts for in each type's own
 _N_STARTS = 4
+_DEGREES = 10.0  # of freedom, of the Student-t densities
+
+
+def heavy_tailed(squares: FloatArray, n_values: float | FloatArray) -> FloatArray:
+    """Turn a Gaussian's squared Mahalanobis distances into the costs of a Student t."""
+    constant = 2 * (gammaln(_DEGREES / 2) - gammaln((_DEGREES + n_values) / 2))
+    constant += n_values * np.log(_DEGREES / 2)
+    return constant + (_DEGREES + n_values) * np.log1p(squares / _DEGREES)
 
 
 class PartTypes(NamedTuple):
@@ -48,8 +57,8 @@ class PartTypes(NamedTuple):
     def scores(self, features: FloatArray) -> FloatArray:
         """Give each type's log weight and log density (..., n_types), up to a constant."""
         variances = self.variances + _NOISE
-        costs = self.deviations(features) ** 2 / variances + np.log(variances)
-        return np.log(self.weights) - costs.sum(axis=-1) / 2
+        costs = heavy_tailed((self.deviations(features) ** 2 / variances).sum(axis=-1), N_FEATURES)
+        return np.log(self.weights) - (costs + np.log(variances).sum(axis=-1)) / 2
 
     def label(self, features: FloatArray, rng: np.random.RandomState | None = None) -> IntArray:
         """Draw the types of parts (n_curves, n_parts, n_features), or give the likeliest."""

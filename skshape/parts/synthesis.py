@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from skshape.arrays import FloatArray
-from skshape.curves import resample, signed_area
+from skshape.curves import is_simple, resample, signed_area
 from skshape.curves.evolution import untangle
 from skshape.parts.chains import draw_labels
 from skshape.parts.cutting import as_points
@@ -13,6 +13,7 @@ from skshape.parts.roots import Grammar, Root
 from skshape.parts.subtrees import ALONG, draw_parts
 
 _LARGEST_LOOP = 0.005  # of the area: what is untangled, as on a thin stalk, and not drawn again
+_SPREAD = 0.75  # of the fitted standard deviations, whose tails hold shapes of no class
 _N_ROUNDS, _COOLING = 25, 0.95  # each new attempt keeps nearer the rules' means
 
 
@@ -54,11 +55,12 @@ def draw_outlines(
             if not len(wanted):
                 break
             drawn, failed = (
-                as_points(_derive(grammar, root, len(wanted), _COOLING**attempt, rng)),
+                as_points(_derive(grammar, root, len(wanted), _SPREAD * _COOLING**attempt, rng)),
                 [],
             )
             for index, outline in zip(wanted, drawn, strict=True):
                 curves[index], in_loops = untangle(resample(outline, n_points, closed=True))
-                failed.append(in_loops > _LARGEST_LOOP * signed_area(curves[index]))
+                tangled = in_loops > _LARGEST_LOOP * signed_area(curves[index])
+                failed.append(tangled or not is_simple(curves[index], closed=True))
             wanted = wanted[failed]
     return curves
