@@ -12,6 +12,7 @@ from skshape.io.limits import MAX_PIXELS, check_limit
 from skshape.io.masks import outline_patch
 from skshape.io.pieces import largest_ring
 from skshape.io.primitives import flip_y
+from skshape.io.vocabulary import as_label
 
 
 def is_coco(document: Any) -> bool:
@@ -25,7 +26,7 @@ def read_coco(document: Any) -> Contents:
     """Read one curve per annotation, labelled by its category."""
     if isinstance(document, list):
         document = {"annotations": document}
-    categories = {str(c["id"]): str(c["name"]) for c in document.get("categories") or []}
+    categories = {as_label(c["id"]): c.get("name") for c in document.get("categories") or []}
     images = document.get("images") or []
     heights = {image["id"]: image.get("height") or 0 for image in images}
     contents = Contents(pictures={image.get("file_name") or "" for image in images})
@@ -35,7 +36,10 @@ def read_coco(document: Any) -> Contents:
                 "it is in COCO's panoptic format, which keeps its shapes in PNG files. "
                 'Read those with objects="labels".'
             )
-        id, segmentation = str(annotation.get("id", number)), annotation.get("segmentation")
+        id, segmentation = (
+            as_label(annotation.get("id")) or str(number),
+            annotation.get("segmentation"),
+        )
         height = float(heights.get(annotation.get("image_id"), 0))
         try:
             if isinstance(segmentation, dict):
@@ -47,8 +51,8 @@ def read_coco(document: Any) -> Contents:
         if vertices is None:
             contents.left_out["annotations without an outline"] += 1
             continue
-        category = annotation.get("category_id")
-        label = None if category is None else categories.get(str(category), str(category))
+        category = as_label(annotation.get("category_id"))
+        label = as_label(categories.get(category)) or category
         contents.objects.append(Found(vertices, True, id, label))
     return contents
 

@@ -22,6 +22,8 @@ class Columns(NamedTuple):
     label: int | None = None
     name: int | None = None
     closed: int | None = None
+    counter: int | None = None
+    """It numbers the points of each curve."""
 
 
 def find_columns(table: Table) -> Columns:
@@ -45,7 +47,8 @@ def find_columns(table: Table) -> Columns:
     if not any(words[i] for i in coordinates if set(words[i]) & set(_AXES[0])):
         _refuse_other_tables(table, [i for i in rest if i not in keys])
     name = words.index(["name"]) if closed is not None and ["name"] in words else None
-    return Columns(coordinates, keys, label, name, closed)
+    counter = next((i for i in counters if i not in coordinates), None)
+    return Columns(coordinates, keys, label, name, closed, counter)
 
 
 def _words(name: str) -> list[str]:

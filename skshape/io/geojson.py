@@ -11,7 +11,7 @@ from skshape.io.extras import import_extra
 from skshape.io.limits import MAX_NESTING, check_limit
 from skshape.io.pieces import longest_line
 from skshape.io.primitives import flip_y
-from skshape.io.vocabulary import LABEL_WORDS
+from skshape.io.vocabulary import LABEL_WORDS, as_label
 
 
 def is_geojson(document: Any) -> bool:
@@ -33,13 +33,13 @@ def read_geojson(document: Any) -> Contents:
         properties = {
             key.lower(): value for key, value in (feature.get("properties") or {}).items()
         }
-        id = next(v for v in (feature.get("id"), properties.get("name"), number) if v is not None)
+        id = as_label(feature.get("id")) or as_label(properties.get("name")) or str(number)
         try:
             parts = _parts(shapely, feature.get("geometry", feature))
-        except (ValueError, shapely.errors.ShapelyError) as error:
+        except (TypeError, ValueError, shapely.errors.ShapelyError) as error:
             raise ValueError(f"feature {id} has a bad geometry: {error}.") from error
         if found := _largest_part(shapely, parts, contents.left_out):
-            found.id, found.label = str(id), _label(properties)
+            found.id, found.label = id, _label(properties)
             if "objecttype" in properties or "object_type" in properties:
                 found.vertices = flip_y(found.vertices)  # QuPath writes an image's axes
             contents.objects.append(found)
@@ -79,6 +79,6 @@ def _label(properties: dict[str, Any]) -> str | None:
         value = properties.get(word)
         if isinstance(value, dict):
             value = value.get("name")
-        if value is not None:
-            return str(value)
+        if label := as_label(value):
+            return label
     return None

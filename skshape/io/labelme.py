@@ -14,6 +14,7 @@ from skshape.io.contents import Contents, Found
 from skshape.io.masks import outline_patch
 from skshape.io.pieces import largest_ring
 from skshape.io.primitives import flip_y, rounded_box
+from skshape.io.vocabulary import as_label
 
 
 def is_labelme(document: Any) -> bool:
@@ -33,7 +34,7 @@ def read_labelme(document: dict[str, Any]) -> Contents:
             contents.left_out["points"] += 1
             continue
         is_line = kind in ("line", "linestrip") or len(vertices) < 3
-        label, group = str(shape["label"]), None if is_line else shape.get("group_id")
+        label, group = as_label(shape.get("label")), None if is_line else shape.get("group_id")
         found = Found(vertices, line_closure(vertices) if is_line else True, str(number), label)
         key = number if group is None else (label, group)
         groups.setdefault(key, (found, []))[1].append(vertices)

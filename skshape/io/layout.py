@@ -18,7 +18,9 @@ from skshape.io.limits import MAX_FILE_VERTICES, check_limit
 _SEPARATORS = ("\t", ";", "|", " ", ",")
 _NUMBER = re.compile(r"[-+\u2212]?(\d+([.,'\u00a0\u202f]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_UNIT = re.compile(r"[(\[]?([a-zµμ]?m|px|pixels?|microns?|in|deg|-)?[)\]]?", re.IGNORECASE)
 _LINES_SAMPLED = 200
+_NO_ROWS = "it has no rows of x and y coordinates."
 
 
 class Table(NamedTuple):
@@ -45,12 +47,14 @@ def split_table(text: str) -> Table:
     sample = [lines[number] for number in numbers[:_LINES_SAMPLED]]
     separator = max(_SEPARATORS, key=lambda separator: _score(sample, separator))
     rows = [_split(line, separator) for line in sample]
-    first = _first_row(rows)
+    first = _first_row(rows, separator)
     width = max(len(row) for row in rows[first : first + 5])
     above = first - 1 - (first > 1 and _names_axes(rows[first - 2]) > _names_axes(rows[first - 1]))
     header = _header(rows[above], width, separator) if first else None
     repeated = sample[above] if header else None
     numbers = [n for n in numbers[first:] if lines[n] != repeated and not _is_remark(lines[n])]
+    if not numbers:
+        raise NotShapesError(_NO_ROWS)
     cells = _read_cells([lines[number] for number in numbers], numbers, separator)
     is_used = (cells != "").any(axis=0)
     if header is not None:
@@ -61,7 +65,7 @@ def split_table(text: str) -> Table:
 
 
 def _is_remark(line: str) -> bool:
-    return line.startswith(("# ", "% ", "//"))
+    return line.startswith(("# ", "% ", "//", "```"))
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -91,11 +95,14 @@ def _score(sample: list[str], separator: str) -> tuple[int, bool, float]:
     return len(points), any(map(_names_axes, rows)), share
 
 
-def _first_row(rows: list[list[str]]) -> int:
+def _first_row(rows: list[list[str]], separator: str) -> int:
     """Find where the data begin: after a header with x and y, or at the first typical row."""
     for index, (row, below) in enumerate(itertools.pairwise(rows)):
-        if _names_axes(row) and not any(map(is_number, row)) and any(map(is_number, below)):
-            return index + 1
+        if _names_axes(row) and not any(map(is_number, row)) and not _names_axes(below):
+            is_units = len(below) <= len(row) and all(map(_UNIT.fullmatch, below))
+            return index + 1 + (is_units and index + 2 < len(rows))
+    if _is_numbered_header(rows):
+        return 1
     shapes = [
         (next(i for i, cell in enumerate(row) if is_number(cell)), sum(map(is_number, row)))
         if _has_point(row) and not _is_remark(f"{row[0]} ")
@@ -103,13 +110,30 @@ def _first_row(rows: list[list[str]]) -> int:
         for row in rows
     ]
     if not any(shapes):
-        raise NotShapesError("it has no rows of x and y coordinates.")
+        raise NotShapesError(_NO_ROWS)
     typical = Counter(filter(None, shapes)).most_common(1)[0][0]
     first = shapes.index(typical)
-    # A damaged row at the top is data, to be reported, and not a title.
-    while first and _has_point(rows[first - 1]) and is_number(rows[first - 1][0]):
+    while first and _is_damaged_row(rows[first - 1], rows[first], separator):
         first -= 1
     return first
+
+
+def _is_numbered_header(rows: list[list[str]]) -> bool:
+    """Tell pandas' default column names, 0 and 1, from a point."""
+    if len(rows) < 3 or [cell for cell in rows[0] if cell] not in (["0", "1"], ["0", "1", "2"]):
+        return False
+    return not rows[0][0] or all("." in cell for row in rows[1:] for cell in row)
+
+
+def _is_damaged_row(row: list[str], below: list[str], separator: str) -> bool:
+    """Tell a bad row of data, which must be reported, from a title."""
+    if _is_remark(f"{row[0]} "):
+        return False
+    if len(row) != len(below):
+        return _has_point(row) and is_number(row[0])
+    if any(cell.lower() in ("nan", "na", "n/a", "inf") for cell in row):
+        return True
+    return is_number(row[0]) if separator == " " else any(map(is_number, row))
 
 
 def _header(row: list[str], width: int, separator: str) -> list[str] | None:

@@ -30,7 +30,11 @@ def read_table(path: Path) -> Contents:
         groups = keys.groupby(columns.keys, sort=False).ngroup().to_numpy()
         parts = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
     else:
-        parts = _split_contours(points) or _split_at_gaps(points, table.lines)
+        parts = (
+            _split_at_restarts(table, columns.counter)
+            or _split_contours(points)
+            or _split_at_gaps(points, table.lines)
+        )
         contents.left_out["rows of level and count"] = len(points) - sum(map(len, parts))
     ids = [column for column in columns.keys if column != columns.label] or columns.keys
     for number, rows in enumerate(parts, start=1):
@@ -38,6 +42,13 @@ def read_table(path: Path) -> Contents:
         id = ":".join(first[column] for column in ids) or str(number)
         closed = None if columns.closed is None else _TRUTHS.get(first[columns.closed].lower())
         label, name = (None if i is None else first[i] for i in (columns.label, columns.name))
+        if columns.closed is None:
+            label = label or None
+        if len(rows) == 1 and columns.keys:
+            raise ValueError(
+                f"line {table.lines[rows[0]]}: no other row has its id and label, "
+                f"{[first[column] for column in columns.keys]}. Correct the row or remove it."
+            )
         if np.ptp(points[rows], axis=0).any():
             check_curve(
                 points[rows], closed=False, name=f"the curve at line {table.lines[rows[0]]}"
@@ -54,9 +65,19 @@ def _texts(table: Table, columns: Columns) -> dict[int, np.ndarray]:
             continue
         texts[column] = table.cells[:, column]
         if columns.closed is None:
-            cells = np.array([cell.strip() for cell in texts[column]], object)
+            cells = np.array([" ".join(cell.split()) for cell in texts[column]], object)
             texts[column] = cells[np.maximum.accumulate(np.arange(len(cells)) * (cells != ""))]
     return texts
+
+
+def _split_at_restarts(table: Table, counter: int | None) -> list[IntArray]:
+    """Split where the numbering of the points begins again, if it ever does."""
+    if counter is None:
+        return []
+    numbers = table.cells[:, counter]
+    is_first = numbers == numbers[0]
+    starts = np.flatnonzero(is_first[:-1] & ~is_first[1:])
+    return np.split(np.arange(len(numbers)), starts[1:]) if len(starts) > 1 else []
 
 
 def _split_contours(points: FloatArray) -> list[IntArray]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_path
+from bs4.dammit import UnicodeDammit
 
 from skshape.io.limits import MAX_TEXT_BYTES, check_limit
 
@@ -10,7 +10,4 @@ from skshape.io.limits import MAX_TEXT_BYTES, check_limit
 def read_text(path: Path) -> str:
     """Read a file saved as UTF-8, UTF-16 or Windows-1252."""
     check_limit(path.stat().st_size, MAX_TEXT_BYTES, "bytes")
-    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if text is None:
-        raise ValueError("it is not text in a known encoding. Save it as UTF-8.")
-    return str(text)
+    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""

@@ -42,9 +42,14 @@ def find_runs(pixels: np.ndarray) -> Runs:
     return Runs(starts, flat[starts[:-1]], pixels.shape)
 
 
+def _as_keys(values: np.ndarray) -> IntArray:
+    """View values as their bits: only equality matters, so types of one size share a kernel."""
+    return values.view(f"u{values.itemsize}")
+
+
 def find_pieces(runs: Runs, wanted: BoolArray) -> Pieces:
     """Join the ``wanted`` runs into pieces."""
-    keys = runs.values.astype(np.int64)
+    keys = _as_keys(runs.values).astype(np.int64)
     roots, areas, holes = _join_runs(runs.starts, keys, wanted, runs.shape[1])
     return Pieces(runs.starts[roots], areas, holes, runs.values[roots])
 
@@ -104,8 +109,7 @@ def trace_outlines(
     each pixel of the piece and each neighbour outside it: halfway, or where ``heights``,
     which are positive inside, pass through zero.
     """
-    # Only equality matters, so every type of one size shares a compiled kernel.
-    keys = pixels.view(f"u{pixels.itemsize}")
+    keys = _as_keys(pixels)
     keys.flags.writeable = False
     if heights is None:
         heights = np.empty((0, 0), np.float32)

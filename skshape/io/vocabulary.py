@@ -1,5 +1,7 @@
 """The words under which people file classes, objects and point numbers, best first."""
 
+from typing import Any
+
 LABEL_WORDS = (
     *("class", "classification", "category", "species", "label"),
     *("taxon", "genus", "variety", "cultivar", "group"),
@@ -10,3 +12,10 @@ OBJECT_WORDS = (
     *("trajectory", "streamline", "fibre", "fiber", "path", "part", "ring", "stroke"),
 )
 POINT_WORDS = ("point", "pt", "vertex", "node", "landmark", "lm", "order", "time", "t")
+
+
+def as_label(value: Any) -> str | None:
+    """Give a class or an id as tidy text, or None where the file leaves it blank."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if value is None else " ".join(str(value).split()) or None
