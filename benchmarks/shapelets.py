@@ -74,11 +74,11 @@ def dictionary_matrix():
     return np.asfortranarray((rows / np.linalg.norm(rows, axis=1, keepdims=True)).T)
 
 
-def orthogonal_pursuit(points, n_shapelets, matrix):
-    """Spend six real numbers a shapelet, where each column costs its weight and its index."""
+def orthogonal_pursuit(points, n_columns, matrix):
+    """Rebuild x and y from ``n_columns`` of the dictionary each."""
     signal = get_dictionary(N_POINTS, "lobe", True, True).without_base(points.T).T
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        weights = orthogonal_mp(matrix, signal, n_nonzero_coefs=3 * n_shapelets // 2)
+        weights = orthogonal_mp(matrix, signal, n_nonzero_coefs=n_columns)
     return points - signal + matrix @ weights
 
 
@@ -106,8 +106,14 @@ def error_section():
             return [f"{e:.2f} ({e / r:.3f})" for e, r in zip(errors, reference, strict=True)]
 
         yield "Elliptic Fourier", *cells(reference)
-        errors = mean_errors(lambda points, k: orthogonal_pursuit(points, k, matrix), targets)
-        yield "scikit-learn's `orthogonal_mp`", *cells(errors)
+        # A column costs a weight, a position and a width, as a shapelet's place costs two
+        # numbers. Counted as a weight and one index, half as many again fit in the budget.
+        for name, share in ("three", 1), ("two", 1.5):
+            errors = mean_errors(
+                lambda points, k, share=share: orthogonal_pursuit(points, int(share * k), matrix),
+                targets,
+            )
+            yield f"scikit-learn's `orthogonal_mp`, at {name} numbers a column", *cells(errors)
         for name, how in METHODS.items():
             errors = mean_errors(
                 lambda c, k, how=how: find_shapelets(c, k, **how).to_curve(), curves

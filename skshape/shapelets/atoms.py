@@ -9,6 +9,9 @@ from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 from skshape.parameters import check_option
 
+SLACK = 1e-9
+"""Added to the reach, so that rounding never decides on a sample that lies at the cut."""
+
 
 class Atom(NamedTuple):
     """A cosine and a sine under a Gaussian window, with distances measured in widths."""
@@ -17,6 +20,7 @@ class Atom(NamedTuple):
     reach: float  # where the window is cut
     pedestal: float  # taken off the window, so that it can end at zero
     finest: float  # the smallest width that samples can resolve, in samples
+    widest: float  # the largest width in the dictionary, as a fraction of the curve
     cosine_scale: float = 1.0
     sine_scale: float = 1.0
 
@@ -32,8 +36,10 @@ def _normalised(atom: Atom) -> Atom:
 # Equation 4 as printed is a spiral of three turns that jumps at its cut. The lobe is what the
 # paper's figures show: one turn, under a window that falls to zero.
 _ATOMS = {
-    "lobe": _normalised(Atom(np.pi / 3, reach=3.0, pedestal=float(np.exp(-4.5)), finest=1.0)),
-    "paper": _normalised(Atom(2 * np.pi, reach=1.5, pedestal=0.0, finest=3.0)),
+    "lobe": _normalised(
+        Atom(np.pi / 3, reach=3.0, pedestal=float(np.exp(-4.5)), finest=1.0, widest=1 / 6)
+    ),
+    "paper": _normalised(Atom(2 * np.pi, reach=1.5, pedestal=0.0, finest=3.0, widest=1.0)),
 }
 
 
@@ -55,13 +61,14 @@ def sample_positions(n_points: int, *, closed: bool) -> FloatArray:
 
 
 @kernel
-def wave(offset: float, atom: Atom) -> tuple[float, float, float, float]:
-    """Give the cosine and the sine of an atom of unit width, then their slopes."""
-    if abs(offset) > atom.reach + 1e-9:  # so that rounding never decides on a sample at the cut
-        return 0.0, 0.0, 0.0, 0.0
-    bell = np.exp(-0.5 * offset * offset)
+def wave(
+    offset: float, bell: float, cosine: float, sine: float, atom: Atom
+) -> tuple[float, float, float, float]:
+    """Give both components of an atom of unit width, then their slopes.
+
+    The caller supplies the Gaussian and the wave at ``offset``, which lies within the reach.
+    """
     window, fall = bell - atom.pedestal, -offset * bell
-    cosine, sine = np.cos(atom.frequency * offset), np.sin(atom.frequency * offset)
     return (
         atom.cosine_scale * window * cosine,
         atom.sine_scale * window * sine,
@@ -74,15 +81,21 @@ def wave(offset: float, atom: Atom) -> tuple[float, float, float, float]:
 def _evaluate(
     at: FloatArray, positions: FloatArray, widths: FloatArray, atom: Atom, closed: bool
 ) -> FloatArray:
-    values = np.empty((len(at), len(positions), 2))
+    values = np.zeros((len(at), len(positions), 2))
     for index in range(len(positions)):
-        scale = 1 / np.sqrt(widths[index])
+        scale, reach = 1 / np.sqrt(widths[index]), (atom.reach + SLACK) * widths[index]
+        n_laps = int(min(reach + 0.5, 2.0)) if closed else 0
         for row in range(len(at)):
-            offset = at[row] - positions[index]
+            gap = at[row] - positions[index]
             if closed:
-                offset -= np.floor(offset + 0.5)
-            cosine, sine, _, _ = wave(offset / widths[index], atom)
-            values[row, index, 0], values[row, index, 1] = scale * cosine, scale * sine
+                gap -= np.floor(gap + 0.5)
+            for lap in range(-n_laps, n_laps + 1):
+                if abs(gap + lap) <= reach:
+                    offset = (gap + lap) / widths[index]
+                    bell, angle = np.exp(-0.5 * offset * offset), atom.frequency * offset
+                    cosine, sine, _, _ = wave(offset, bell, np.cos(angle), np.sin(angle), atom)
+                    values[row, index, 0] += scale * cosine
+                    values[row, index, 1] += scale * sine
     return values
 
 
@@ -97,7 +110,7 @@ def evaluate_atoms(
     """Evaluate the cosine and the sine of each atom (equation 4).
 
     The square of each component integrates to one, unless the atom is clipped by the end of an
-    open curve or is longer than a closed one.
+    open curve or overlaps itself round a closed one.
 
     Parameters
     ----------

@@ -29,7 +29,7 @@ class Dictionary:
     def __init__(self, n_points: int, atom: str, closed: bool, with_base: bool) -> None:
         self.name, self.atom, self.closed = atom, get_atom(atom), closed
         self.positions = sample_positions(n_points, closed=closed)
-        step, widest = self.positions[1], 0.5 / self.atom.reach
+        step, widest = self.positions[1], self.atom.widest
         finest = min(self.atom.finest * step, widest)
         self.widths = np.geomspace(finest, widest, 1 + round(2 * np.log2(widest / finest)))
         columns = base_columns(n_points, closed, with_base)
@@ -37,9 +37,10 @@ class Dictionary:
         self.base = np.ascontiguousarray((columns / norms).T)
         self.base_solver = (columns / norms**2).T / n_points
         # Padding keeps an atom at one end of an open curve from wrapping round to the other.
-        self._period = n_points if closed else fft.next_fast_len(3 * n_points // 2 + 2, real=True)
+        padding = min(int(self.atom.reach * widest * n_points) + 2, n_points)
+        self._period = n_points if closed else fft.next_fast_len(n_points + padding, real=True)
         offsets = fft.fftfreq(self._period) * self._period * step
-        atoms = evaluate_atoms(offsets, 0 * self.widths, self.widths, atom=atom, closed=False)
+        atoms = evaluate_atoms(offsets, 0 * self.widths, self.widths, atom=atom, closed=closed)
         self._atoms = np.ascontiguousarray(atoms.transpose(1, 2, 0))
         self._spectra = self._filters(self._atoms)
         shared = self.correlate(self.base)

@@ -58,22 +58,24 @@ class _Growth:
         self.gram = np.zeros((capacity, capacity))
         self.order: IntArray = np.empty(0, np.int64)
 
-    def add(self, level: int, sample: int) -> None:
+    def add(self, level: int, sample: int, gain: float) -> None:
         """Add an atom, so that the error falls along the script as well as for the whole of it."""
         last = len(self.order)
         self.places[last] = self.dictionary.positions[sample], self.dictionary.widths[level]
         distances = _distances_to_last(self.places[: last + 1], self.dictionary.closed)
         near = distances.argsort(kind="stable")[:_N_NEIGHBOURS]
+        ceiling = np.vdot(self.residual, self.residual) - 0.5 * gain * self.residual.shape[1]
         # Shapelets that cancel each other are useless apart. A stiffer ridge usually parts them,
         # and a shapelet that is fitted alone can always go at the end.
-        if not (self._refit(near, RIDGE) or self._refit(near, 10 * RIDGE)):
-            self._refit(near[:1], RIDGE, alone=True)
+        if not (self._refit(near, RIDGE, ceiling) or self._refit(near, 10 * RIDGE, ceiling)):
+            self._refit(near[:1], RIDGE, None)
 
-    def _refit(self, near: IntArray, ridge: float, alone: bool = False) -> bool:
+    def _refit(self, near: IntArray, ridge: float, ceiling: float | None) -> bool:
+        """Keep a refit if it ends below ``ceiling``. Without one, keep it and hold the base."""
         dictionary, count = self.dictionary, len(self.order) + 1
         residual, places = self.residual.copy(), self.places[near]
         coefficients = self.coefficients[near]
-        base = dictionary.base[:0] if alone else dictionary.base
+        base = dictionary.base[:0] if ceiling is None else dictionary.base
         limits = dictionary.widths, dictionary.atom, dictionary.closed
         moved = refine(residual, places, coefficients, base, *limits, ridge).reshape(len(near), -1)
         shapelets, gram = self.shapelets[:count], self.gram[:count, :count].copy()
@@ -81,9 +83,9 @@ class _Growth:
         gram[near] = moved @ shapelets.T
         gram[:, near] = gram[near].T
         order, all_gain = order_by_gain(gram, shapelets @ residual.ravel())
-        if alone:
+        if ceiling is None:
             order = np.append(self.order, near)
-        elif not all_gain or np.vdot(residual, residual) >= np.vdot(self.residual, self.residual):
+        elif not all_gain or np.vdot(residual, residual) >= ceiling:
             shapelets[near] = before
             return False
         self.residual, self.order, self.gram[:count, :count] = residual, order, gram
@@ -102,7 +104,8 @@ def pursue_jointly(
     for _ in range(n_shapelets):
         if np.vdot(growth.residual, growth.residual) <= enough * signal.shape[1]:
             break
-        best = Residual(dictionary.without_base(growth.residual), dictionary).find_best()
-        growth.add(*divmod(best, signal.shape[1]))
+        residual = Residual(dictionary.without_base(growth.residual), dictionary)
+        level, sample = divmod(residual.find_best(), signal.shape[1])
+        growth.add(level, sample, residual.gains[level, sample])
     rest = signal - growth.residual - growth.shapelets.sum(axis=0).reshape(signal.shape)
     return growth.places[growth.order], growth.coefficients[growth.order], rest

@@ -12,7 +12,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
-from skshape.shapelets.atoms import Atom, wave
+from skshape.shapelets.atoms import SLACK, Atom, wave
 
 _N_BASE = _N_TARGET = 4  # rows, padded with zeros to whole pairs
 _N_STEPS = 3
@@ -28,24 +28,35 @@ def _fill_rows(
     n_steps = n_points if closed else n_points - 1
     for index in range(n_atoms):
         centre, width = places[index, 0] * n_steps, places[index, 1] * n_steps
-        first = int(np.ceil(centre - (atom.reach + 1e-9) * width))
-        last = min(int(np.floor(centre + (atom.reach + 1e-9) * width)), first + n_points - 1)
+        first = int(np.ceil(centre - (atom.reach + SLACK) * width))
+        last = int(np.floor(centre + (atom.reach + SLACK) * width))
         if not closed:
             first, last = max(first, 0), min(last, n_points - 1)
         own, slopes = _N_BASE + 2 * index, _N_BASE + 2 * n_atoms + _N_TARGET + 4 * index
         for pair in (own, slopes, slopes + 2):
-            spans[pair // 2, 0], spans[pair // 2, 1] = first % n_points, last - first + 1
+            spans[pair // 2, 0], spans[pair // 2, 1] = (
+                first % n_points,
+                min(last - first + 1, n_points),
+            )
             for sample in range(n_points):
                 rows[pair, sample] = rows[pair + 1, sample] = 0.0
         scale, sample = 1 / np.sqrt(places[index, 1]), first % n_points
-        for step in range(first, last + 1):
-            offset = (step - centre) / width
-            cosine, sine, cosine_slope, sine_slope = wave(offset, atom)
-            rows[own, sample], rows[own + 1, sample] = scale * cosine, scale * sine
-            rows[slopes, sample] = -scale * cosine_slope
-            rows[slopes + 1, sample] = -scale * sine_slope
-            rows[slopes + 2, sample] = -scale * (offset * cosine_slope + 0.5 * cosine)
-            rows[slopes + 3, sample] = -scale * (offset * sine_slope + 0.5 * sine)
+        # At equal steps the Gaussian and the wave follow by multiplication alone.
+        step, offset = 1 / width, (first - centre) / width
+        bell, ratio = np.exp(-0.5 * offset * offset), np.exp(-step * (offset + 0.5 * step))
+        shrink, turn = np.exp(-step * step), np.exp(1j * atom.frequency * step)
+        phase = scale * np.exp(1j * atom.frequency * offset)
+        for _ in range(first, last + 1):
+            cosine, sine, cosine_slope, sine_slope = wave(
+                offset, bell, phase.real, phase.imag, atom
+            )
+            rows[own, sample] += cosine
+            rows[own + 1, sample] += sine
+            rows[slopes, sample] -= cosine_slope
+            rows[slopes + 1, sample] -= sine_slope
+            rows[slopes + 2, sample] -= offset * cosine_slope + 0.5 * cosine
+            rows[slopes + 3, sample] -= offset * sine_slope + 0.5 * sine
+            offset, bell, ratio, phase = offset + step, bell * ratio, ratio * shrink, phase * turn
             sample = sample + 1 if sample + 1 < n_points else 0
 
 

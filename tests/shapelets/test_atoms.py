@@ -24,9 +24,18 @@ def test_atoms_follow_the_formula_at_unit_norm(atom, f, cut, p, closed):
 
 @pytest.mark.parametrize("atom", ["lobe", "paper"])
 def test_slopes_match_finite_differences(atom):
+    constants = get_atom(atom)
     for offset in -1.2, 0.0, 0.4:
-        ahead, behind = (np.array(wave(offset + h, get_atom(atom))) for h in (1e-6, -1e-6))
-        assert_allclose(wave(offset, get_atom(atom))[2:], (ahead - behind)[:2] / 2e-6, atol=1e-7)
+        angle = constants.frequency * offset
+        slopes = wave(offset, np.exp(-(offset**2) / 2), np.cos(angle), np.sin(angle), constants)[2:]
+        values = evaluate_atoms([offset - 1e-6, offset + 1e-6], 0, 1, atom=atom, closed=False)
+        assert_allclose(slopes, (values[1, 0] - values[0, 0]) / 2e-6, atol=1e-7)
+
+
+def test_a_wide_atom_overlaps_itself_round_a_closed_curve():
+    at = sample_positions(50, closed=True)
+    laps = [evaluate_atoms(at + lap, 0.3, 0.5, closed=False) for lap in range(-3, 4)]
+    assert_allclose(evaluate_atoms(at, 0.3, 0.5), sum(laps), atol=1e-12)
 
 
 @pytest.mark.parametrize(

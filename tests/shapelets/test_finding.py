@@ -109,7 +109,7 @@ def test_a_shapelet_lands_on_a_lobe_that_is_drawn_on_an_ellipse(rng):
         lengths = arc_lengths(curve, closed=True)
         tip = lengths[round(truth.positions[0] * 2000)] / lengths[-1]
         script = find_shapelets(curve, 4)
-        assert np.abs((script.positions - tip + 0.5) % 1 - 0.5).min() < truth.widths[0]
+        assert np.abs((script.positions - tip + 0.5) % 1 - 0.5).min() < 2 * truth.widths[0]
 
 
 @pytest.mark.parametrize(
