@@ -66,13 +66,13 @@ def is_light_on_dark(light: BoolArray, background: str, *, is_boolean: bool) -> 
 
 def frame_width(mask: BoolArray) -> int:
     """Measure a thin, even frame along all four sides, if there is more of ``mask`` inside it."""
-    for width in range(max(2, min(mask.shape) // 50) + 1):
-        inner = mask[width : len(mask) - width, width : mask.shape[1] - width]
-        if not inner.size:
-            break
-        if not (border := border_of(inner)).all():
-            return width if not border.any() and inner.mean() > 0.01 else 0
-    return 0
+    width = int(mask.diagonal()[: max(2, min(mask.shape) // 50) + 1].argmin())
+    inner = mask[width:-width, width:-width]
+    if not inner.size or border_of(inner).any():
+        return 0
+    n_inside = np.count_nonzero(inner)
+    is_solid = np.count_nonzero(mask) - n_inside == mask.size - inner.size
+    return width if is_solid and n_inside > 0.01 * inner.size else 0
 
 
 def _is_one_piece(mask: BoolArray) -> bool:

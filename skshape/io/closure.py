@@ -56,5 +56,8 @@ def settle_closure(files: list[Contents], closed: bool | str) -> bool:
 def _has_long_gap(found: Found) -> bool:
     """Tell whether the closing edge is so long that check_curves could take it for a gap."""
     first, second, last = found.vertices[[0, 1, -1]].tolist()
-    reach = math.dist(first, last) / 3.9
-    return reach > math.dist(first, second) and bool(reach > edge_lengths(found.vertices).max())
+    gap = math.dist(first, last)
+    if gap <= 3.9 * math.dist(first, second):
+        return False
+    edges = edge_lengths(found.vertices)
+    return bool(gap > max(3.9 * edges.max(), 0.19 * edges.sum()))

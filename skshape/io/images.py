@@ -30,23 +30,35 @@ def open_image(file: Path | BinaryIO) -> Image.Image:
 
 def read_image(path: Path, options: MaskOptions) -> Contents:
     """Outline the objects on every page of an image file."""
+    pages: list[Contents | BlankError] = []
     with open_image(path) as image:
-        if image.format == "MPO" or not getattr(image, "is_animated", False):
-            return _read_page(image, options)
-        n_pages = getattr(image, "n_frames", 1)
-        check_limit(n_pages * image.width * image.height, MAX_STACK_PIXELS, "pixels on all pages")
-        contents = Contents()
-        for number, page in enumerate(ImageSequence.Iterator(image), start=1):
+        # Counting the pages first would read every GIF twice.
+        for page in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
+            if len(pages) == 1:
+                n_pixels = getattr(image, "n_frames", 1) * image.width * image.height
+                check_limit(n_pixels, MAX_STACK_PIXELS, "pixels on all its pages")
             try:
-                on_page = _read_page(page, options)
-            except BlankError:
-                contents.left_out["blank pages"] += 1
-                continue
-            for found in on_page.objects:
-                found.id = f"{number}:{found.id}" if len(on_page.objects) > 1 else str(number)
-            contents.objects += on_page.objects
-            contents.left_out += on_page.left_out
-        return contents
+                pages.append(_read_page(page, options))
+            except BlankError as error:
+                pages.append(error.with_traceback(None))  # or it would keep the pixels
+    if len(pages) > 1:
+        return _join_pages(pages)
+    if isinstance(pages[0], BlankError):
+        raise pages[0]
+    return pages[0]
+
+
+def _join_pages(pages: list[Contents | BlankError]) -> Contents:
+    contents = Contents()
+    for number, page in enumerate(pages, start=1):
+        if isinstance(page, BlankError):
+            contents.left_out["blank pages"] += 1
+            continue
+        for found in page.objects:
+            found.id = f"{number}:{found.id}" if len(page.objects) > 1 else str(number)
+        contents.objects += page.objects
+        contents.left_out += page.left_out
+    return contents
 
 
 def _read_page(image: Image.Image, options: MaskOptions) -> Contents:

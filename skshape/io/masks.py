@@ -115,7 +115,7 @@ def _choose(pixels: np.ndarray, pieces: Pieces, objects: str) -> IntArray:
     """Give the indices of the pieces that are objects."""
     areas = pieces.areas
     if len(areas) == 1 or objects == "largest":
-        return areas.argmax(keepdims=True)
+        return np.array([areas.argmax()])
     order = np.argsort(-areas, kind="stable")
     if objects == "labels":
         return order[np.unique(pieces.values[order], return_index=True)[1]]

@@ -126,7 +126,8 @@ def _read_one(source: Source, options: MaskOptions) -> Contents | ValueError:
         return _passed_over("files of other formats")
     try:
         if isinstance(source.data, Path):
-            return _check_objects(read_file(source.data, options))
+            contents = read_file(source.data, options)
+            return contents if source.suffix in IMAGE_SUFFIXES else _check_objects(contents)
         return read_mask(source.data, options)
     except (ImportError, MemoryError):
         raise

@@ -25,6 +25,7 @@ def read_table(path: Path) -> Contents:
     points = parse_numbers(table, columns.coordinates)
     texts = _texts(table, columns)
     contents = Contents()
+    parts: list[IntArray]
     if columns.keys:
         keys = pd.DataFrame({column: texts[column] for column in columns.keys})
         groups = keys.groupby(columns.keys, sort=False).ngroup().to_numpy()
@@ -82,7 +83,8 @@ def _split_at_restarts(table: Table, counter: int | None) -> list[IntArray]:
 
 def _split_contours(points: FloatArray) -> list[IntArray]:
     """Split MATLAB's contour matrix, where a row of level and count heads each curve."""
-    parts, row = [], 0
+    parts: list[IntArray] = []
+    row = 0
     while row < len(points) and points.shape[1] == 2:
         count = points[row, 1]
         if count != int(count) or not 3 <= count < len(points) - row:
@@ -91,7 +93,7 @@ def _split_contours(points: FloatArray) -> list[IntArray]:
         edges = edge_lengths(points[row : parts[-1][-1] + 1])
         if edges[0] < 3 * edges[1:].max():
             return []
-        row = parts[-1][-1] + 1
+        row += 1 + int(count)
     return parts
 
 
@@ -104,7 +106,7 @@ def _split_at_gaps(points: FloatArray, lines: IntArray) -> list[IntArray]:
         return [rows]
     longest = np.delete(edges, gaps).max()
     cuts = [0]
-    for gap in gaps:
+    for gap in gaps.tolist():
         has_closed = (points[gap] == points[cuts[-1]]).all()
         if gap - cuts[-1] >= 2 and (has_closed or edges[gap] > 2 * longest):
             cuts.append(gap + 1)

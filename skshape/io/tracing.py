@@ -4,12 +4,14 @@ The work is done on runs of equal pixels, so beyond one vectorised pass its cost
 length of the outlines and not the area of the picture.
 """
 
+import operator
 from typing import NamedTuple
 
 import numpy as np
 
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import kernel
+from skshape.curves import MAX_VERTICES
 from skshape.io.limits import MAX_FILE_VERTICES, check_limit
 
 
@@ -116,6 +118,7 @@ def trace_outlines(
     vertices, ends = _walk(keys, firsts, heights, MAX_FILE_VERTICES)
     check_limit(ends[-1], MAX_FILE_VERTICES, "vertices")
     bounds = ends.tolist()
+    check_limit(max(map(operator.sub, bounds, [0, *bounds])), MAX_VERTICES, "vertices in one curve")
     return [vertices[start:end] for start, end in zip([0, *bounds], bounds, strict=False)]
 
 

@@ -6,9 +6,9 @@ from PIL import Image
 from skshape.curves import signed_area
 
 # A letter F as it is drawn on a screen, with y down.
-F_CORNERS = np.array(
-    [(10, 10), (50, 10), (50, 20), (20, 20), (20, 30), (40, 30), (40, 40), (20, 40), (20, 70), (10, 70)]
-)  # fmt: skip
+F_CORNERS = np.column_stack(
+    [(10, 50, 50, 20, 20, 40, 40, 20, 20, 10), (10, 10, 20, 20, 30, 30, 40, 40, 70, 70)]
+)
 
 
 def letter_f():

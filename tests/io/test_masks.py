@@ -209,15 +209,16 @@ def test_lists_stacks_and_views_agree_and_stay_unchanged():
         assert_array_equal(read_shapes(same).curves, expected)
 
 
-def test_pages_are_read_in_turn(tmp_path):
+@pytest.mark.parametrize("suffix", ["tif", "gif"])
+def test_pages_are_read_in_turn(suffix, tmp_path):
     pages = [
         Image.fromarray(as_bytes(m)) for m in (letter_f(), ~np.ones((80, 60), bool), letter_f())
     ]
     shapes = read_shapes(
-        save_image(tmp_path / "s.tif", pages[0], save_all=True, append_images=pages[1:])
+        save_image(tmp_path / f"s.{suffix}", pages[0], save_all=True, append_images=pages[1:])
     )
-    assert shapes.names.tolist() == ["s.tif:1", "s.tif:3"]
-    assert shapes.left_out == {"s.tif": {"blank pages": 1}}
+    assert shapes.names.tolist() == [f"s.{suffix}:1", f"s.{suffix}:3"]
+    assert shapes.left_out == {f"s.{suffix}": {"blank pages": 1}}
 
 
 def test_the_camera_orientation_is_applied(tmp_path):

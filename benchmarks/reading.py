@@ -1,0 +1,88 @@
+"""How fast shapes are read, beside Pillow with OpenCV. Run as ``python -m benchmarks.reading``."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+from scipy.spatial import KDTree
+
+from benchmarks.data import SHARED, load
+from benchmarks.measure import best_time, print_table
+from skshape.io import read_shapes, write_shapes
+
+IMAGES = SHARED / "data" / "mpeg7_images"
+
+
+def decode_only():
+    for path in sorted(IMAGES.iterdir()):
+        with Image.open(path) as image:
+            image.load()
+
+
+def trace_with_opencv():
+    outlines = []
+    for path in sorted(IMAGES.iterdir()):
+        with Image.open(path) as image:
+            mask = (np.asarray(image.convert("L")) > 127).view(np.uint8)
+        contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        outlines.append(max(contours, key=cv2.contourArea))
+    return outlines
+
+
+def folder_rows():
+    peer = best_time(trace_with_opencv)
+    yield "Pillow and OpenCV", peer, 1.0
+    for name, function in [
+        ("Pillow's decoding alone", decode_only),
+        ("read_shapes", partial(read_shapes, IMAGES)),
+        ("read_shapes, n_jobs=2", partial(read_shapes, IMAGES, n_jobs=2)),
+    ]:
+        seconds = best_time(function)
+        yield name, seconds, seconds / peer
+
+
+def agreement_rows():
+    shapes = read_shapes(IMAGES)
+    curves, names = load("mpeg7", "names")
+    expected = {Path(name).stem.lower(): curve for curve, name in zip(curves, names, strict=True)}
+    distances = []
+    for curve, name in zip(shapes.curves, shapes.names, strict=True):
+        other = expected[Path(name).stem.lower()]
+        distances.append(
+            max(KDTree(a).query(b)[0].max() for a, b in [(curve, other), (other, curve)])
+        )
+    yield len(shapes), len(set(shapes.labels)), float(np.median(distances)), float(max(distances))
+
+
+def label_rows():
+    rows, columns = np.ogrid[-9.5:10, -9.5:10]
+    disc = np.hypot(rows, columns) < 8
+    for side in (25, 50, 100, 200):
+        labels = np.kron(np.arange(1, side**2 + 1, dtype=np.int32).reshape(side, side), disc)
+        seconds = best_time(partial(read_shapes, labels))
+        yield side**2, seconds, 1e6 * seconds / side**2
+
+
+def outline_rows():
+    angles = np.linspace(0, 2 * np.pi, 1_000_000, endpoint=False)
+    outline = np.column_stack([np.cos(angles), np.sin(angles)])
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in ("csv", "tps", "svg"):
+            path = Path(folder, f"outline.{suffix}")
+            writing = best_time(partial(write_shapes, path, [outline]), repeats=1)
+            yield suffix, writing, best_time(partial(read_shapes, path), repeats=1)
+
+
+if __name__ == "__main__":
+    cv2.setNumThreads(1)
+    print_table("The 1,400 MPEG-7 images", ["Reader", "Seconds", "Ratio"], folder_rows())
+    print_table(
+        "Hausdorff distance to outlines through the pixel centres",
+        ["Curves", "Classes", "Median, pixels", "Largest, pixels"],
+        agreement_rows(),
+    )
+    print_table("Label images", ["Objects", "Seconds", "Microseconds each"], label_rows())
+    print_table("A million vertices", ["Format", "Write, s", "Read, s"], outline_rows())
