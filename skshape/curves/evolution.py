@@ -52,7 +52,7 @@ class Evolution(NamedTuple):
         The middle level is the first snapshot with no more concavities than ``n_parts``.
         """
         enough = self.n_concavities <= check_count(n_parts, "n_parts", 0)
-        return self.markers[[-1, enough.argmax() if enough.any() else -1, 0]]
+        return self.markers[[-1, int(enough.argmax()) if enough.any() else -1, 0]]
 
 
 @kernel
@@ -242,7 +242,7 @@ def evolve_points(
     simple, in_loops = untangle(points)
     x, y = np.concatenate([simple, simple[:1]]).T.copy()
     curves, spacing = [simple], float(np.hypot(np.diff(x), np.diff(y)).mean())
-    if in_loops > max(_LARGEST_LOOP * signed_area(simple), 4 * spacing**2):
+    if in_loops > max(_LARGEST_LOOP * float(signed_area(simple)), 4 * spacing**2):
         raise ValueError(
             f"{name} crosses itself, like a figure of eight or an open curve with its ends joined. "
             "Parts need a simple closed outline: split it at the crossing, or fill it in and "

@@ -1,5 +1,6 @@
 """Outlines whose parts are known: bodies with limbs, stars, and draws from a planted grammar."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ def _draw_body(limbs: FloatArray, rng: np.random.RandomState) -> tuple[FloatArra
             return curve, lengths[ends] / lengths[-1], curve[ends.sum(axis=1) // 2]
 
 
-def _gather(drawn: list[tuple[FloatArray, ...]], types: list[IntArray] | None = None) -> Bodies:
+def _gather(drawn: Sequence[tuple[FloatArray, ...]], types: list[IntArray] | None = None) -> Bodies:
     curves, spans, tips = map(list, zip(*drawn, strict=True))
     return Bodies(curves, spans, tips, types or [np.zeros(len(tip), int) for tip in tips])
 
@@ -167,7 +168,8 @@ def make_grammar_bodies(
     >>> make_grammar_bodies(1, n_limbs=4).types[0].shape
     (4,)
     """
-    rng, types = check_random_state(random_state), []
+    rng = check_random_state(random_state)
+    types: list[IntArray] = []
     counts = _draw_counts(n_curves, n_limbs, "n_limbs", (1, 8), rng)
     while len(types) < len(counts):
         chain = [rng.randint(4)]

@@ -3,40 +3,45 @@
 A ring of labels z has the weight ``prod_j exp(scores[j, z[j]]) * pairs[z[j], z[j + 1]]``.
 """
 
+from collections import deque
+from collections.abc import Iterator
+
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 
 
-def _sum_backwards(scores: FloatArray, pairs: FloatArray) -> tuple[list[FloatArray], FloatArray]:
-    """Give for each j the weights [z[j], z[0]] of the labels from j on, and the log of their scale."""
+def _sum_backwards(
+    scores: FloatArray, pairs: FloatArray
+) -> Iterator[tuple[FloatArray, FloatArray]]:
+    """From the last j down, sum out the labels after j: give weights [z[j], z[0]] and log scale."""
     peaks = scores.max(axis=-1, keepdims=True)
     weights, log_scale = np.exp(scores - peaks), peaks.sum(axis=(-2, -1))
-    sums, later = [], np.eye(len(pairs))
+    later: FloatArray = np.eye(len(pairs))
     for position in reversed(range(scores.shape[-2])):
         later = weights[..., position, :, None] * (pairs @ later)
         scale = later.max(axis=(-2, -1))
         later, log_scale = later / scale[..., None, None], log_scale + np.log(scale)
-        sums.append(later)
-    return sums[::-1], log_scale
+        yield later, log_scale
 
 
 def log_total(scores: FloatArray, pairs: FloatArray) -> FloatArray:
-    """Sum the weights of all rings of labels, for ``scores`` (..., n_labels, n_types)."""
-    sums, log_scale = _sum_backwards(scores, pairs)
-    return log_scale + np.log(np.trace(sums[0], axis1=-2, axis2=-1)) if sums else log_scale
+    """Give the log of the summed weights of all rings, for ``scores`` (..., n_labels, n_types)."""
+    if not scores.shape[-2]:
+        return np.zeros(scores.shape[:-2])
+    whole, log_scale = deque(_sum_backwards(scores, pairs), maxlen=1)[0]
+    return log_scale + np.log(np.trace(whole, axis1=-2, axis2=-1))
 
 
 def draw_labels(
     scores: FloatArray, pairs: FloatArray, rng: np.random.RandomState | None
 ) -> IntArray:
-    """Draw rings (n_rings, n_labels) exactly; without ``rng``, take each likeliest label in turn."""
+    """Draw rings (n_rings, n_labels) exactly; without ``rng``, each likeliest label in turn."""
     labels, rows = np.zeros(scores.shape[:2], int), np.arange(len(scores))
-    for position, later in enumerate(_sum_backwards(scores, pairs)[0]):
+    for position, (later, _) in enumerate([*_sum_backwards(scores, pairs)][::-1]):
+        weights = later.diagonal(axis1=1, axis2=2)
         if position:
             weights = pairs[labels[:, position - 1]] * later[rows, :, labels[:, 0]]
-        else:
-            weights = later.diagonal(axis1=1, axis2=2)
         races = 1.0 if rng is None else rng.exponential(size=weights.shape)
         labels[:, position] = (weights / races).argmax(axis=1)
     return labels

@@ -19,7 +19,7 @@ from skshape.parts.rules import PartTypes, learn_types
 from skshape.parts.subtrees import draw_parts
 from skshape.parts.tree import PartTree
 
-MAX_TYPES = 256
+MAX_TYPES = 64
 
 
 class PartEstimator(CurveEstimator):
@@ -58,7 +58,7 @@ class PartDictionary(TransformerMixin, PartEstimator):
     Parameters
     ----------
     n_part_types : int, default=8
-        From 1 to 256. Types that the data cannot fill get almost no weight.
+        From 1 to 64. Types that the data cannot fill get almost no weight.
     n_parts : int or "auto", default="auto"
         As in `find_parts`.
     max_iter : int, default=10
@@ -118,7 +118,7 @@ class PartDictionary(TransformerMixin, PartEstimator):
 
     def _label(self, groups: list[Proposals]) -> list[tuple[FloatArray, IntArray]]:
         """Give the places and the types of the parts of each outline."""
-        found = {}
+        found: dict[int, tuple[FloatArray, IntArray]] = {}
         for group in groups:
             parses = zip(group.places, self.types_.label(group.features), strict=True)
             found.update(zip(group.owners, parses, strict=True))

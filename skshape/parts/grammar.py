@@ -10,7 +10,7 @@ from sklearn.base import DensityMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from skshape.arrays import Curves, FloatArray, Seed
+from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.parameters import check_count, check_option
 from skshape.parts.cutting import PartCount
 from skshape.parts.dictionary import PartEstimator
@@ -43,7 +43,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
     Parameters
     ----------
     n_part_types : int, default=8
-        From 1 to 256.
+        From 1 to 64.
     n_parts : int or "auto", default="auto"
         As in `find_parts`. With ``"auto"`` the outlines may have different numbers of parts.
     tree : bool, default=True
@@ -153,9 +153,9 @@ class ShapeGrammar(DensityMixin, PartEstimator):
 
     def _parse(self, outlines: list[Outline]) -> list[PartTree]:
         groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts, self.guides_))
-        found = {}
+        found: dict[Any, tuple[FloatArray, IntArray, int]] = {}
         for cuts in groups.values():  # for outlines that no root rule can make
-            for row in np.flatnonzero(cuts.ranks == 0):
+            for row in np.flatnonzero(cuts.ranks == 0).tolist():
                 labels = self.grammar_.types.label(cuts.features[row : row + 1])[0]
                 found[cuts.owners[row]] = cuts.places[row], labels, -1
         parses = draw_parses(self.grammar_, groups, len(outlines), None)

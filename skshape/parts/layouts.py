@@ -42,7 +42,7 @@ def read_stretches(
     """Take ``counts`` points evenly along stretches (n_cuts, ..., n_stretches), ends included."""
     along = np.concatenate([np.linspace(0, 1, count) for count in counts])
     laps = np.repeat(starts, counts, axis=-1) + along * np.repeat(lengths, counts, axis=-1)
-    return read_ring(rings, laps * rings.shape[1])
+    return read_ring(rings, laps * rings.shape[-1])
 
 
 class Layout(NamedTuple):

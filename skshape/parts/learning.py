@@ -8,8 +8,10 @@ from skshape.parts.layouts import read_stretches, stretches
 from skshape.parts.proposals import Proposals
 from skshape.parts.roots import Grammar, Members, fit_grammar
 from skshape.parts.rules import learn_types
+from skshape.threads import batches
 
 _NEAR = 0.15  # RMS distance, in RMS radii, within which outlines start under one root rule
+_PRIOR_DISTANCE = 0.02  # what a nat of a cut's prior is worth at that start
 _N_SEEDS, _N_ROOTS = 16, 4  # the most outlines tried as founders, and rules, for a number of parts
 
 
@@ -58,10 +60,12 @@ def _distances(cuts: Proposals, seed: int) -> FloatArray:
     """Give the RMS distances (n_cuts, n_turns) to one of the cuts, matching foot to foot."""
     starts, lengths = (each.reshape(*each.shape[:2], -1) for each in stretches(cuts))
     counts = 2 + (48 * lengths[seed, 0] + 1e-4).astype(int)
-    points = read_stretches(cuts.rings, starts, lengths, counts)
-    target = points[seed, 0]
-    squares = (np.abs(points) ** 2).sum(axis=-1) + np.vdot(target, target).real
-    return np.sqrt(np.maximum(squares - 2 * np.abs(points @ target.conj()), 0) / len(target))
+    target = read_stretches(cuts.rings[seed], starts[seed, 0], lengths[seed, 0], counts)
+    squares = np.full(starts.shape[:2], np.vdot(target, target).real)
+    for rows in batches(len(squares), 256):
+        points = read_stretches(cuts.rings[rows], starts[rows], lengths[rows], counts)
+        squares[rows] += (np.abs(points) ** 2).sum(axis=-1) - 2 * np.abs(points @ target.conj())
+    return np.sqrt(np.maximum(squares, 0) / len(target))
 
 
 def _found_roots(
@@ -75,7 +79,9 @@ def _found_roots(
             distances, covers = _distances(cuts, seed), np.zeros(n_curves, bool)
             covers[cuts.owners[distances.min(axis=1) < _NEAR]] = True
             seeds.append((count, distances, covers))
-    counts, scores, left = [], [], np.ones(n_curves, bool)
+    counts: list[int] = []
+    scores: list[FloatArray] = []
+    left = np.ones(n_curves, bool)
     while seeds:
         gains = [(covers & left).sum() for _, _, covers in seeds]
         count, distances, covers = seeds.pop(int(np.argmax(gains)))
@@ -84,7 +90,7 @@ def _found_roots(
             max(gains) or (count not in counts and left[firsts].any())
         ):
             counts.append(count)
-            scores.append(groups[count].log_priors[:, None] / 50 - distances)
+            scores.append(groups[count].log_priors[:, None] * _PRIOR_DISTANCE - distances)
             left &= ~covers
     return [groups[count] for count in counts], scores
 

@@ -86,18 +86,25 @@ class Outline:
     @cached_property
     def start(self) -> float:
         """The fraction at the first sample."""
-        return float(self._locate(np.zeros(1), np.zeros(1), 0.0)[0])
+        start = self._locate(np.zeros(1), 0.0, 0.0)[0]
+        for _ in range(2):
+            start = self._locate_between(np.zeros(1), start)[0]
+        return float(start)
 
-    def _locate(self, places: FloatArray, expected: FloatArray, drift: float) -> FloatArray:
-        path = np.concatenate([self.curve, self.curve[:1]]) - self.centre
+    def _locate(self, places: FloatArray, start: float, drift: float) -> FloatArray:
+        path, total = np.concatenate([self.curve, self.curve[:1]]) - self.centre, self.lengths[-1]
         targets = self.size * as_points(read_ring(as_complex(self.points), places))
-        total = self.lengths[-1]
-        return _project(path, self.lengths, targets, expected * total, drift) / total
+        expected = total * (start + self.way * places / len(self.points))
+        return _project(path, self.lengths, targets, expected, drift) / total
+
+    def _locate_between(self, places: FloatArray, start: float) -> FloatArray:
+        """Go halfway between the neighbours, since a sample at a corner is near both its edges."""
+        sides = self._locate(np.add.outer(places, [-1.0, 1.0]).ravel(), start, _DRIFT)
+        return sides.reshape(*places.shape, 2).mean(axis=-1)
 
     def to_fractions(self, places: FloatArray) -> FloatArray:
         """Find places on the curve. The fractions are not wrapped, so they keep their order."""
-        expected = self.start + self.way * places.ravel() / len(self.points)
-        return self._locate(places.ravel(), expected, _DRIFT).reshape(places.shape)
+        return self._locate_between(places, self.start)
 
     def to_places(self, fractions: FloatArray) -> FloatArray:
         """Find fractions among the samples, without wrapping them."""

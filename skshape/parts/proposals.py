@@ -43,9 +43,9 @@ class Proposals(NamedTuple):
     directions: np.ndarray
     leftovers: FloatArray
 
-    def take(self, rows: np.ndarray) -> "Proposals":
+    def take(self, rows: slice | np.ndarray) -> "Proposals":
         """Select some of the rows."""
-        return Proposals(*(field[rows] for field in self))
+        return Proposals(*(field[rows] for field in self))  # type: ignore[arg-type]
 
 
 def group_cuts(outlines: list[Outline], cuts: list[Cuts]) -> dict[int, Proposals]:

@@ -9,6 +9,7 @@ from skshape.parts.chains import fit_pairs, log_total
 from skshape.parts.layouts import N_OBSERVED, NOISE, Layout, fit_layout, turns, whiten
 from skshape.parts.proposals import Proposals
 from skshape.parts.rules import PartTypes, fit_types, heavy_tailed
+from skshape.threads import batches
 
 _PRIOR_VARIANCE = 0.06**2  # of a layout's entries, before any data
 _SMOOTH_CURVES = 3  # what the smooth covariance counts for in a rule's own
@@ -75,6 +76,10 @@ class Grammar(NamedTuple):
 
     def score(self, root: Root, cuts: Proposals) -> FloatArray:
         """Give the log density (n_cuts, n_turns) of parses, summed over the types."""
+        rows = batches(len(cuts.owners), 64)
+        return np.concatenate([self._score(root, cuts.take(some)) for some in rows])
+
+    def _score(self, root: Root, cuts: Proposals) -> FloatArray:
         whitened = root.layout.deviations(*root.layout.read(cuts)) @ root.whitener.T
         volume = np.log(root.whitener.diagonal() * np.sqrt(NOISE / root.layout.weights)).sum()
         parts = log_total(self.score_types(root, cuts), self.pairs)

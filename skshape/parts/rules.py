@@ -81,7 +81,7 @@ def fit_types(
     covariances = (scatters + _POOLED_PARTS * pooled) / (free + _POOLED_PARTS)[:, None, None]
     variances, axes = np.linalg.eigh(covariances)
     weights = (counts + 1e-3) / (counts + 1e-3).sum()
-    pairs = np.ones((n_types, n_types))
+    pairs: FloatArray = np.ones((n_types, n_types))
     if chain:
         pairs = fit_pairs(labels, [np.tile(weights, (group.shape[1], 1)) for group in labels])
     return PartTypes(weights, means, np.maximum(variances, 0), axes, pairs)

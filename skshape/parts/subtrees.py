@@ -11,7 +11,7 @@ from skshape.shapelets import evaluate_atoms, evaluate_base
 
 ALONG = np.linspace(0, 1, 41)  # where a part is read, from foot to foot
 _POSITIONS = (0.5, 0.1, 0.26, 0.42, 0.58, 0.74, 0.9)  # the parent, then six children
-_WIDTHS = (1 / 6, *[0.07] * 6)
+_WIDTHS = (1 / 6, *[0.1] * 6)
 _N_COLUMNS = 2 + 2 * len(_POSITIONS)
 N_FEATURES = 2 * _N_COLUMNS + 1
 _LENGTH_WEIGHT = 0.6  # about how far a part of unit length moves for each unit of log length

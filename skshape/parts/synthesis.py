@@ -62,5 +62,5 @@ def draw_outlines(
                 curves[index], in_loops = untangle(resample(outline, n_points, closed=True))
                 tangled = in_loops > _LARGEST_LOOP * signed_area(curves[index])
                 failed.append(tangled or not is_simple(curves[index], closed=True))
-            wanted = wanted[failed]
+            wanted = wanted[np.array(failed)]
     return curves
