@@ -6,6 +6,7 @@ from . import io as io
 from . import markov as markov
 from . import metrics as metrics
 from . import parts as parts
+from . import persistence as persistence
 from . import plot as plot
 from . import retrieval as retrieval
 from . import se3 as se3

@@ -41,7 +41,9 @@ class Comparison(NamedTuple):
         """Pick out and check the shared parameters."""
         n_points = check_count(parameters["n_points"], "n_points", 4, MAX_POINTS)
         check_option(parameters["align"], "align", ("elastic", "start", None))
-        switches = {name: parameters[name] for name in cls._fields if name not in ("n_points", "align")}
+        switches = {
+            name: parameters[name] for name in cls._fields if name not in ("n_points", "align")
+        }
         for name, value in switches.items():
             check_option(value, name, (True, False))
         switches = {name: bool(value) for name, value in switches.items()}
@@ -110,7 +112,7 @@ class Comparison(NamedTuple):
     def costs(
         self, queries: FloatArray, gallery: FloatArray, members: IntArray | None = None
     ) -> FloatArray:
-        """Match descriptors (..., n_points, n_features) with a gallery's, giving (..., n_members)."""
+        """Match descriptors (..., n_points, n_features) with a gallery: (..., n_members)."""
         flat = np.require(queries, None, ["C", "W"]).reshape(-1, *queries.shape[-2:])
         gallery = np.require(gallery, None, ["C", "W"])
         members = np.arange(len(gallery)) if members is None else members
@@ -118,7 +120,7 @@ class Comparison(NamedTuple):
         return costs.reshape(*queries.shape[:-2], len(members))
 
     def paths(self, template: FloatArray, readings: FloatArray) -> tuple[IntArray, IntArray]:
-        """Match a template's descriptors with those of (n_curves, n_readings, n_points, n_features).
+        """Match a template with descriptors (n_curves, n_readings, n_points, n_features).
 
         Returns each curve's best reading, and its point for each of the template's.
         """
@@ -128,4 +130,6 @@ class Comparison(NamedTuple):
         best = np.zeros(n_curves, np.int64)
         if n_readings > 1:
             best = first_least(self.costs(template, flat).reshape(n_curves, n_readings))
-        return best, match_paths(template, flat, n_readings * np.arange(n_curves) + best, *self._rules())
+        return best, match_paths(
+            template, flat, n_readings * np.arange(n_curves) + best, *self._rules()
+        )

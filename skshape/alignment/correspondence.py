@@ -109,13 +109,20 @@ def find_alignment(
     0.5
     """
     comparison = Comparison.from_parameters(locals())
-    pair = [check_curve(curve, closed=closed), check_curve(reference, closed=closed, name="reference")]
+    pair = [
+        check_curve(curve, closed=closed),
+        check_curve(reference, closed=closed, name="reference"),
+    ]
     check_curves(pair, closed=False, name="(curve, reference)")
     return _align_pair(Readings.of(comparison.sample(pair), comparison), comparison)
 
 
 def _align_pair(pair: Readings, comparison: Comparison) -> Alignment:
-    moving, fixed, template = pair.take(slice(1)), pair.samples.take(slice(1, 2)), pair.descriptors[1, 0]
+    moving, fixed, template = (
+        pair.take(slice(1)),
+        pair.samples.take(slice(1, 2)),
+        pair.descriptors[1, 0],
+    )
     matched = align(moving, template, comparison)
     points, target = matched.in_input_coordinates()[0], fixed.in_input_coordinates()[0]
     mirrored = bool(matched.mirrored[0] ^ fixed.mirrored[0])
@@ -123,7 +130,9 @@ def _align_pair(pair: Readings, comparison: Comparison) -> Alignment:
     centred, goal = points - points.mean(axis=0), target - target.mean(axis=0)
     if comparison.normalize_rotation:
         rotation = fit_rotations(centred @ rotation, goal) @ rotation
-    scale = float(np.linalg.norm(goal) / np.linalg.norm(centred)) if comparison.normalize_size else 1.0
+    scale = (
+        float(np.linalg.norm(goal) / np.linalg.norm(centred)) if comparison.normalize_size else 1.0
+    )
     translation = target.mean(axis=0) - scale * rotation @ points.mean(axis=0)
     distance = float(comparison.costs(moving.descriptors, template[None]).min())
     return Alignment(distance, points, target, rotation, scale, translation, mirrored)

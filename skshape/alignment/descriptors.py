@@ -43,7 +43,7 @@ def _set_offsets(
 
 @kernel
 def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatArray:
-    """Give float32 (n_curves, n_points, n_features): the steps' translations, each way, to ``lags``.
+    """Give float32 (n_curves, n_points, n_features): the translations each way to ``lags``.
 
     In space a frame may roll about its tangent, so the two offsets across it are given by their
     lengths and the angle between them, whose sign tells a curve from its mirror image.
@@ -83,7 +83,9 @@ def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatAr
                     x, y, z = ahead[2, here], ahead[3, here], one
                     u, v, w = behind[2, here], behind[3, here], other
                     one, other = np.sqrt(x * x + y * y + z * z), np.sqrt(u * u + v * v + w * w)
-                    volume = tangents[0, here] * (y * w - z * v) + tangents[1, here] * (z * u - x * w)
+                    volume = tangents[0, here] * (y * w - z * v) + tangents[1, here] * (
+                        z * u - x * w
+                    )
                     volume += tangents[2, here] * (x * v - y * u)
                     scale = weight / (np.sqrt(one * other) + 0.02)
                     features[curve, here, column + 2] = scale * (x * u + y * v + z * w)

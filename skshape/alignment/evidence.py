@@ -51,7 +51,9 @@ def _costs(
     landmarks, *prototype_sets = references
     described = views.describe_readings(comparison)
     fine = comparison.describe(comparison.read(views.dense), views.sizes, _FINE_LAGS)
-    blocks = [comparison.costs(*pair).min(axis=1) for pair in zip(described, landmarks, strict=True)]
+    blocks = [
+        comparison.costs(*pair).min(axis=1) for pair in zip(described, landmarks, strict=True)
+    ]
     for descriptors, prototypes in zip((described[0], fine), prototype_sets, strict=True):
         all_readings = descriptors.reshape(len(descriptors), -1, descriptors.shape[-1])
         blocks.append(nearest_distances(all_readings, prototypes))

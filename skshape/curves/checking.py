@@ -1,7 +1,7 @@
 """Turn what users pass into float arrays, or say what is wrong with it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,12 @@ def check_curve(curve: ArrayLike, *, closed: bool = True, name: str = "curve") -
 
 
 def check_curves(
-    X: Curves, *, closed: bool = True, n_dims: int | None = None, name: str = "X"
+    X: Curves,
+    *,
+    closed: bool = True,
+    n_dims: int | None = None,
+    name: str = "X",
+    names: Iterable[str] | None = None,
 ) -> list[FloatArray]:
     """Return a collection of curves as a list of float64 arrays, which must not be written to.
 
@@ -44,6 +49,8 @@ def check_curves(
         The dimension that they must have.
     name : str, default="X"
         What messages call the collection.
+    names : iterable of str, optional
+        What they call each curve, in place of its index.
 
     Raises
     ------
@@ -51,7 +58,7 @@ def check_curves(
         Naming the first bad curve, what was found and the cure.
     """
     items = _as_list(X, name)
-    names = [f"{name}[{index}]" for index in range(len(items))]
+    names = [f"{name}[{index}]" for index in range(len(items))] if names is None else list(names)
     curves, gaps = zip(*map(_check_one, items, names), strict=True)
     wanted = n_dims or curves[0].shape[1]
     for curve, label in zip(curves, names, strict=True):
@@ -178,7 +185,9 @@ def _looks_unordered(vertices: FloatArray) -> bool:
     if is_sorted.any():  # as from np.argwhere, unless it is a regular zigzag
         turns_back = (moves[1:] * moves[:-1]).sum(axis=1) < 0
         lengths = np.linalg.norm(moves, axis=1)
-        return len(vertices) >= 40 and turns_back.mean() > 0.3 and lengths.std() > lengths.mean() / 4
+        return (
+            len(vertices) >= 40 and turns_back.mean() > 0.3 and lengths.std() > lengths.mean() / 4
+        )
     head = vertices[:200] - vertices[:200].mean(axis=0)
     flat = head @ np.linalg.svd(head, full_matrices=False)[2][:2].T
     return count_crossings(flat, closed=False) > max(0.75 * len(head), len(head) ** 2 / 25)

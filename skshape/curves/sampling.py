@@ -104,7 +104,9 @@ def _path_lengths(vertices: FloatArray, closed: bool) -> FloatArray:
     count = len(vertices)
     lengths = np.zeros(count + closed)
     for end in range(1, len(lengths)):
-        lengths[end] = lengths[end - 1] + np.sqrt(_gap(vertices, end - 1, end if end < count else 0))
+        lengths[end] = lengths[end - 1] + np.sqrt(
+            _gap(vertices, end - 1, end if end < count else 0)
+        )
     return lengths
 
 

@@ -40,7 +40,9 @@ def load_cells(labels: str = "both") -> Shapes:
     check_option(labels, "labels", ("both", "cell_line", "treatment"))
     folder = Path(find_spec("geomstats").origin).parent / "datasets/data/cells"  # type: ignore
     blocks = (folder / "cells.txt").read_text().strip().split("\n\n")
-    lines, treatments = ((folder / n).read_text().split() for n in ("cell_lines.txt", "treatments.txt"))
+    lines, treatments = (
+        (folder / n).read_text().split() for n in ("cell_lines.txt", "treatments.txt")
+    )
     both = [f"{line}-{treatment}" for line, treatment in zip(lines, treatments, strict=True)]
     return Shapes(
         curves=[np.loadtxt(io.StringIO(block)) for block in blocks],

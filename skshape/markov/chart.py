@@ -31,13 +31,17 @@ class Chart(NamedTuple):
     @property
     def n_features(self) -> int:
         """The length of a vector: n_dims for each edge, then log size if that counts."""
-        return self.root_lengths.size * self.reference.shape[1] + (not self.comparison.normalize_size)
+        return self.root_lengths.size * self.reference.shape[1] + (
+            not self.comparison.normalize_size
+        )
 
     def to_vectors(self, aligned: Samples) -> FloatArray:
         """Give (n_curves, n_features). A vector's length is about the RMS turn of the edges."""
         edges = _edges(_facing(aligned.points, self.reference, self.comparison), self.comparison)
         stretches = np.sqrt(np.linalg.norm(edges, axis=-1)) - self.root_lengths
-        coordinates = np.dstack([_turns(edges, self.rotations), stretches / self.root_lengths.mean()])
+        coordinates = np.dstack(
+            [_turns(edges, self.rotations), stretches / self.root_lengths.mean()]
+        )
         vectors = coordinates.reshape(len(edges), -1) / np.sqrt(edges.shape[1])
         if self.comparison.normalize_size:
             return vectors
@@ -104,7 +108,9 @@ def fit_chart(aligned: Samples, comparison: Comparison, first: int = 0) -> Chart
     rotations[:, :-1, -1] = 0
     rotations = se3.karcher_mean(_turned(rotations, _turns(edges, rotations)))
     root_lengths = np.sqrt(np.linalg.norm(edges, axis=-1)).mean(axis=0)
-    return Chart(comparison, reference, rotations, root_lengths, float(np.log(aligned.sizes).mean()))
+    return Chart(
+        comparison, reference, rotations, root_lengths, float(np.log(aligned.sizes).mean())
+    )
 
 
 def fit_common_chart(

@@ -38,7 +38,11 @@ def shrinkage_for(n_members: int, shrinkage: float | None) -> float:
 
 
 def shrink_covariances(
-    means: FloatArray, scatters: FloatArray, counts: np.ndarray, shares: FloatArray, lags: tuple[int, ...]
+    means: FloatArray,
+    scatters: FloatArray,
+    counts: np.ndarray,
+    shares: FloatArray,
+    lags: tuple[int, ...],
 ) -> FloatArray:
     """Blend each step's covariance (equation 14) with the one pooled over steps and chains.
 

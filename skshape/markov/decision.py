@@ -13,9 +13,7 @@ _SHORTLIST = 3  # classes whose chains are consulted
 _WIDEST_LEAD = 3.0  # nats for each step, so that one wild Gaussian tail cannot decide alone
 
 
-def _score_class(
-    task: tuple[Mixture, IntArray, IntArray | None], readings: Readings
-) -> FloatArray:
+def _score_class(task: tuple[Mixture, IntArray, IntArray | None], readings: Readings) -> FloatArray:
     mixture, rows, own = task
     n_gaussians = np.prod(mixture.chains[0].means.shape[:2])
     return mixture.log_likelihoods(readings.take(rows), own) / n_gaussians

@@ -63,10 +63,14 @@ def calibrate(scores: FloatArray, labels: IntArray, usual: FloatArray) -> FloatA
         weights = usual * np.exp(log_ratios)
         log_probabilities = log_softmax((flat @ weights).reshape(targets.shape), axis=1)
         gradient = (np.exp(log_probabilities) - targets).ravel() @ flat * weights
-        return log_ratios @ log_ratios / 2 - (targets * log_probabilities).sum(), gradient + log_ratios
+        return log_ratios @ log_ratios / 2 - (
+            targets * log_probabilities
+        ).sum(), gradient + log_ratios
 
     if not len(labels):
         return usual
     bounds = [(-8, 8)] * len(usual)
-    found = minimize(loss, np.zeros(len(usual)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
+    found = minimize(
+        loss, np.zeros(len(usual)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10
+    )
     return usual * np.exp(found.x)

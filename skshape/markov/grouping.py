@@ -19,7 +19,9 @@ def find_groups(
     candidates = candidates.round().astype(int)
     gallery = readings.descriptors[candidates, 0]
     rows = batches(n_curves, comparison.batch_size)
-    costs = np.vstack([comparison.costs(readings.descriptors[r], gallery).min(axis=1) for r in rows])
+    costs = np.vstack(
+        [comparison.costs(readings.descriptors[r], gallery).min(axis=1) for r in rows]
+    )
 
     def best_beside(others: list[int]) -> int:
         nearest = costs[:, others].min(axis=1, initial=np.inf)

@@ -37,7 +37,9 @@ class Mixture(NamedTuple):
         """The share of the class in each chain."""
         return np.bincount(self.assignments) / len(self.assignments)
 
-    def _residuals(self, readings: Readings, chain: Chain) -> tuple[Samples, FloatArray, FloatArray]:
+    def _residuals(
+        self, readings: Readings, chain: Chain
+    ) -> tuple[Samples, FloatArray, FloatArray]:
         closed, sized = self.comparison.closed, not self.comparison.normalize_size
         aligned = align(readings, chain.template, self.comparison)
         return aligned, *whitened_residuals(chain, aligned, self.lags, closed=closed, sized=sized)
@@ -69,7 +71,9 @@ class Mixture(NamedTuple):
         self, readings: Readings, own: IntArray | None = None, n_jobs: int | None = None
     ) -> FloatArray:
         """Give equation 3 for each curve, summed over the chains. ``own`` is as in `fits`."""
-        tasks = [(readings.take(b), own if own is None else own[b]) for b in self._batches(readings)]
+        tasks = [
+            (readings.take(b), own if own is None else own[b]) for b in self._batches(readings)
+        ]
         return np.concatenate(run_each(self._log_likelihoods, tasks, n_jobs=n_jobs))
 
     def best_fit(self, readings: Readings) -> Fit:
@@ -93,8 +97,13 @@ class Mixture(NamedTuple):
                 for columns in self._batches(other):
                     right = self._residuals(other.take(columns), chain)[1]
                     n_steps, n_lags = left.shape[1:3]
-                    steps = (side.reshape(len(side), n_steps, -1).swapaxes(0, 1) for side in (left, right))
-                    total[rows, columns] += weight / n_steps / np.sqrt(n_lags) * sum(map(cdist, *steps))
+                    steps = (
+                        side.reshape(len(side), n_steps, -1).swapaxes(0, 1)
+                        for side in (left, right)
+                    )
+                    total[rows, columns] += (
+                        weight / n_steps / np.sqrt(n_lags) * sum(map(cdist, *steps))
+                    )
         return total
 
 

@@ -211,7 +211,10 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         Each edge turns at a steady rate about a fixed axis, as in equation 10.
         """
         pair = self._read([start, end], name="(start, end)")
-        template, comparison = pair.descriptors[0, pair.as_given(0, self.comparison_)], self.comparison_
+        template, comparison = (
+            pair.descriptors[0, pair.as_given(0, self.comparison_)],
+            self.comparison_,
+        )
         aligned: Samples = align(pair, template, comparison)
         chart = fit_chart(aligned, comparison)
         first, last = chart.to_vectors(aligned)

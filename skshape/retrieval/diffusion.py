@@ -1,8 +1,8 @@
 """Re-rank by diffusion on the gallery's sparse neighbour graph.
 
-Each shape links to its nearest neighbours by the distance and by each view alone. Its *profile* is
-where a short random walk from it ends. Two shapes are close if their profiles overlap, even when
-only a chain of intermediate shapes joins them.
+Each shape links to its nearest neighbours by the distance and by each altered view alone. Its
+*profile* is where a short random walk from it ends. Two shapes are close if their profiles overlap,
+even when only a chain of intermediate shapes joins them.
 """
 
 from heapq import heappop, heappush
@@ -16,27 +16,24 @@ from skshape.retrieval.search import least
 
 _MOST_LINKS = 14
 _PROFILE_LENGTH = 100
-_N_STEPS = 5
-_FALL_OFF = 2.0
-_ONE_WAY = 0.1  # what a link is worth if it is not returned
-_OWN_WEIGHT = 2.0  # of the distance's links, against each view's
-_VIEW_WEIGHTS = (0.25, 1.0, 1.0)
-_TIE_BREAK = 0.03
-_BASE_POWER = 0.25
+_N_STEPS = 6
+_ONE_WAY = 0.2  # what a link is worth if it is not returned
+_OWN_WEIGHT = 3.0  # of the distance's links, against each other view's
+_FULL_OVERLAP = 0.3  # what is left of a distance where the profiles agree, so that order survives
 
 
 class Neighbourhoods(NamedTuple):
-    """Each shape's nearest, by the distance and by each view."""
+    """Each shape's nearest, by the distance and by each altered view."""
 
-    members: IntArray  # (n_curves, 1 + n_views, n_links)
+    members: IntArray  # (n_curves, n_views, n_links)
     distances: FloatArray  # the same shape
-    scales: FloatArray  # (n_curves, 1 + n_views): the mean distance over twice as many
+    scales: FloatArray  # (n_curves, n_views): the mean distance over twice as many
 
 
 class Graph(NamedTuple):
     """What a query needs of the gallery in order to join its graph."""
 
-    scales: FloatArray  # (n_curves, 1 + n_views)
+    scales: FloatArray  # (n_curves, n_views)
     reaches: FloatArray  # the distance of each shape's last link
     totals: FloatArray  # the sum of its links' strengths
     places: IntArray  # (n_curves, profile_length): where its walk ends
@@ -61,7 +58,7 @@ def find_neighbourhoods(
 
 def _strengths(near: Neighbourhoods, scales: FloatArray) -> FloatArray:
     theirs = scales[near.members, np.arange(scales.shape[1])[:, None]]
-    return np.exp(-_FALL_OFF * near.distances**2 / (near.scales[..., None] * theirs)) + 1e-30
+    return np.exp(-(near.distances**2) / (near.scales[..., None] * theirs)) + 1e-30
 
 
 def _links(near: Neighbourhoods, graph: Graph) -> tuple[IntArray, FloatArray]:
@@ -71,7 +68,7 @@ def _links(near: Neighbourhoods, graph: Graph) -> tuple[IntArray, FloatArray]:
     out = strengths / strengths.sum(axis=-1, keepdims=True)
     back = strengths / graph.totals[theirs] * (near.distances <= graph.reaches[theirs] + 1e-5)
     chances = _ONE_WAY * out + (1 - _ONE_WAY) * np.sqrt(out * np.minimum(back, 1))
-    chances *= np.array([_OWN_WEIGHT, *_VIEW_WEIGHTS][: chances.shape[1]])[:, None]
+    chances[:, 0] *= _OWN_WEIGHT
     return near.members.reshape(len(chances), -1), chances.reshape(len(chances), -1)
 
 
@@ -116,7 +113,7 @@ def build_graph(near: Neighbourhoods) -> Graph:
     totals = _strengths(near, near.scales).sum(axis=-1)
     graph = Graph(near.scales, near.distances[..., -1].copy(), totals, places, masses)
     links, chances = _links(near, graph)
-    for _ in range(_N_STEPS + 1):
+    for _ in range(_N_STEPS):
         places, masses = _walk(links, chances, places, masses)
     return graph._replace(places=places, masses=masses)
 
@@ -130,7 +127,9 @@ def diffuse(matches: list[tuple[IntArray, FloatArray]], graph: Graph) -> list[Fl
         matches, *_walk(*_links(near, graph), *gallery), strict=True
     ):
         roots[places[masses > 0]] = np.sqrt(masses[masses > 0])
-        overlaps = np.einsum("ij,ij->i", roots[graph.places[candidates]], np.sqrt(graph.masses[candidates]))
+        overlaps = np.einsum(
+            "ij,ij->i", roots[graph.places[candidates]], np.sqrt(graph.masses[candidates])
+        )
         roots[places] = 0
-        distances.append((1 + _TIE_BREAK - overlaps) * rows[0] ** _BASE_POWER)
+        distances.append((1 + _FULL_OVERLAP - overlaps) * np.sqrt(rows[0]))
     return distances

@@ -40,7 +40,9 @@ def enter_curves(
 
 def _tasks(queries: Entries, comparison: Comparison, width: int) -> list[_Task]:
     n_queries = min(comparison.batch_size // 2, 2**16 // width)
-    return [_Task(queries.take(b), comparison, width) for b in batches(len(queries.sizes), n_queries)]
+    return [
+        _Task(queries.take(b), comparison, width) for b in batches(len(queries.sizes), n_queries)
+    ]
 
 
 # Workers take the gallery as bare arrays, which is what Dask sends to each of them only once.

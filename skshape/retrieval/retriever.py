@@ -96,7 +96,9 @@ class MahalanobisShapeRetriever(AligningEstimator):
         check_option(self.rerank, "rerank", (None, "diffusion"))
         curves, comparison = self._check_training(X)
         labels, rng = _labels_of(y, curves), check_random_state(self.random_state)
-        classes, encoded = np.unique(np.zeros(len(curves)) if y is None else labels, return_inverse=True)
+        classes, encoded = np.unique(
+            np.zeros(len(curves)) if y is None else labels, return_inverse=True
+        )
         chosen = np.sort(order_in_turn(encoded, rng)[: max(_MOST_TO_LEARN_FROM, len(classes))])
         views = Views.of([curves[index] for index in chosen], comparison, self.n_jobs)
         metric = fit_metric(views, encoded[chosen], comparison, rng, self.n_jobs)
@@ -145,7 +147,9 @@ class MahalanobisShapeRetriever(AligningEstimator):
         count, most = check_count(n_neighbors, "n_neighbors"), self.n_samples_fit_ - leave_out
         if count > most:
             others = " other" if leave_out else ""
-            raise ValueError(f"n_neighbors is {count}, but the gallery has only {most}{others} shapes.")
+            raise ValueError(
+                f"n_neighbors is {count}, but the gallery has only {most}{others} shapes."
+            )
         return count
 
     def kneighbors(
@@ -176,7 +180,9 @@ class MahalanobisShapeRetriever(AligningEstimator):
                 raise ValueError("rerank was set after fit. Call index or fit to build the graph.")
             queries = self.gallery_ if X is None else self._enter(self._check_new(X))
             graph = self.graph_ if self.rerank else None
-            found = find_nearest(queries, self.gallery_, graph, count, self.comparison_, self.n_jobs)
+            found = find_nearest(
+                queries, self.gallery_, graph, count, self.comparison_, self.n_jobs
+            )
         if X is None:
             found = without_own(*found, np.arange(self.n_samples_fit_))
         return found if return_distance else found[1]
@@ -192,7 +198,9 @@ class MahalanobisShapeRetriever(AligningEstimator):
         distances, indices = self.kneighbors(X, n_neighbors)
         values = distances if mode == "distance" else np.ones_like(distances)
         rows = np.arange(0, indices.size + 1, n_neighbors)
-        return csr_matrix((values.ravel(), indices.ravel(), rows), (len(indices), self.n_samples_fit_))
+        return csr_matrix(
+            (values.ravel(), indices.ravel(), rows), (len(indices), self.n_samples_fit_)
+        )
 
     def _mixture(self, label: Hashable) -> Mixture:
         if label not in self.models_:
@@ -204,10 +212,14 @@ class MahalanobisShapeRetriever(AligningEstimator):
         for batch in batches(self.n_samples_fit_, 2048):
             yield Readings.of(self.gallery_.take(batch).samples, self.comparison_)
 
-    def _nearest_under(self, mixture: Mixture, X: Curves | None, count: int) -> tuple[FloatArray, IntArray]:
+    def _nearest_under(
+        self, mixture: Mixture, X: Curves | None, count: int
+    ) -> tuple[FloatArray, IntArray]:
         distances, indices = [], []
         for queries in self._gallery_readings() if X is None else [self._read(X)]:
-            for row in np.hstack([mixture.distances(queries, part) for part in self._gallery_readings()]):
+            for row in np.hstack(
+                [mixture.distances(queries, part) for part in self._gallery_readings()]
+            ):
                 indices.append(least(row, count))
                 distances.append(row[indices[-1]])
         return np.stack(distances), np.stack(indices)
@@ -240,7 +252,9 @@ class MahalanobisShapeRetriever(AligningEstimator):
     def _usual_distances(self) -> FloatArray:
         self._check_depth(1, leave_out=True)
         some = np.random.RandomState(0).permutation(self.n_samples_fit_)[:_MOST_TO_COMPARE_WITH]
-        found = find_nearest(self.gallery_.take(some), self.gallery_, None, 2, self.comparison_, self.n_jobs)
+        found = find_nearest(
+            self.gallery_.take(some), self.gallery_, None, 2, self.comparison_, self.n_jobs
+        )
         return without_own(*found, some)[0][:, 0]
 
     def score(self, X: Curves, y: ArrayLike) -> float:

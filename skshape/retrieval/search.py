@@ -31,7 +31,9 @@ def _shortlists(queries: Entries, gallery: Entries, width: int) -> IntArray:
     return np.sort(rows, axis=1)
 
 
-def _match_all(described: FloatArray, gallery: Entries, view: int, comparison: Comparison) -> FloatArray:
+def _match_all(
+    described: FloatArray, gallery: Entries, view: int, comparison: Comparison
+) -> FloatArray:
     blocks = []
     for batch in batches(len(gallery.sizes), 256):
         others = comparison.describe(gallery.points[batch, view], gallery.sizes[batch])
@@ -51,10 +53,17 @@ def _match_some(
 def match(
     queries: Entries, gallery: Entries, width: int, comparison: Comparison
 ) -> Iterator[tuple[IntArray, FloatArray]]:
-    """Yield each query's ``width`` candidates, and (1 + n_views, width): distances, then costs."""
+    """Yield each query's ``width`` candidates, and an array (n_views, width).
+
+    Its first row is the distances, and the others are the costs in each altered view.
+    """
     n_queries, n_gallery = len(queries.sizes), len(gallery.sizes)
     is_exact = width >= n_gallery
-    members = np.tile(np.arange(n_gallery), (n_queries, 1)) if is_exact else _shortlists(queries, gallery, width)
+    members = (
+        np.tile(np.arange(n_gallery), (n_queries, 1))
+        if is_exact
+        else _shortlists(queries, gallery, width)
+    )
     views = []
     for view in range(gallery.points.shape[1]):
         described = comparison.describe(comparison.read(queries.points[:, view]), queries.sizes)
@@ -64,4 +73,4 @@ def match(
             views.append(_match_some(described, gallery, view, comparison, members))
     for index, costs in enumerate(np.stack(views, axis=1)):
         distances = combine(costs, queries.take(slice(index, index + 1)), gallery, members[index])
-        yield members[index], np.vstack([distances, costs])
+        yield members[index], np.vstack([distances, costs[1:]])

@@ -24,7 +24,9 @@ def _set_tangents(points: FloatArray, closed: bool, frames: FloatArray) -> None:
             if squared > 0:
                 scale = 1 / np.sqrt(squared)
                 for axis in range(n_dims):
-                    tangent[axis] = scale * (points[curve, after, axis] - points[curve, point, axis])
+                    tangent[axis] = scale * (
+                        points[curve, after, axis] - points[curve, point, axis]
+                    )
             if squared > 0 or found >= 0:
                 for waiting in range(found + 1, point + 1):
                     for axis in range(n_dims):

@@ -24,7 +24,9 @@ def _compose(left: FloatArray, right: FloatArray, out: FloatArray) -> None:
         a, b = item % len(left), item % len(right)
         for row in range(size):
             for column in range(size):
-                total = left[a, row, 0] * right[b, 0, column] + left[a, row, 1] * right[b, 1, column]
+                total = (
+                    left[a, row, 0] * right[b, 0, column] + left[a, row, 1] * right[b, 1, column]
+                )
                 total += left[a, row, 2] * right[b, 2, column]
                 if size == 4:
                     total += left[a, row, 3] * right[b, 3, column]
@@ -93,7 +95,7 @@ def _broadcast(
     one, other = np.asarray(one), np.asarray(other)
     if one.shape[-2:] != other.shape[-2:] or one.shape[-2:] not in ((3, 3), (4, 4)):
         raise ValueError(
-            f"Motions must all be (..., 3, 3) or all (..., 4, 4); got {one.shape} and {other.shape}."
+            f"Motions must be all 3 x 3 or all 4 x 4; got {one.shape} and {other.shape}."
         )
     shape = np.broadcast_shapes(one.shape, other.shape)
     flat = []

@@ -1,0 +1,111 @@
+"""The model file: an uncompressed zip of ``model.json`` and numbered ``.npy`` arrays."""
+
+import json
+import os
+import zipfile
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from skshape.io import atomic_write
+from skshape.persistence.encoding import decode, encode
+from skshape.persistence.table import ESTIMATORS
+
+VERSION = 1
+_FORMAT, _MANIFEST = "skshape model", "model.json"
+_MAX_MANIFEST_BYTES = 100_000_000
+
+
+class _NewerVersionError(ValueError):
+    pass
+
+
+def save(estimator: Any, path: str | os.PathLike[str], *, metadata: Any = None) -> None:
+    """Write an estimator to one file, whole or not at all.
+
+    Fitted models hold their training curves as they were sampled, and a retriever its gallery.
+
+    Parameters
+    ----------
+    estimator : any estimator of skshape
+    path : str or path-like
+    metadata : dict, optional
+        Arrays and plain values to keep with it, for `load_metadata`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from skshape import SE3MarkovModel
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(SE3MarkovModel(n_points=32), f"{folder}/leaf.skshape")
+    ...     load(f"{folder}/leaf.skshape")
+    SE3MarkovModel(n_points=32)
+    """
+    arrays: list[np.ndarray] = []
+    manifest = {"format": _FORMAT, "version": VERSION, "estimator": encode(estimator, arrays)}
+    if type(estimator) not in ESTIMATORS.values():
+        raise TypeError(
+            f"save takes an estimator and then a path; got a {type(estimator).__name__}."
+        )
+    manifest |= {"metadata": encode(metadata or {}, arrays), "n_arrays": len(arrays)}
+    text = json.dumps(manifest)
+    if len(text) > _MAX_MANIFEST_BYTES:
+        raise ValueError("The labels or metadata are too long for JSON. Give them as NumPy arrays.")
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        for index, array in enumerate(arrays):
+            with archive.open(zipfile.ZipInfo(f"{index}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _read_part(file: BinaryIO, part: str) -> Any:
+    file_size = file.seek(0, os.SEEK_END)
+    with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > file_size:
+            raise ValueError("it expands to more than its own size, but is never compressed")
+        if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+            raise ValueError(f"{_MANIFEST} is past the limit of {_MAX_MANIFEST_BYTES:,} bytes")
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] != _FORMAT or manifest["version"] < 1:
+            raise ValueError("it is of another format")
+        if manifest["version"] > VERSION:
+            raise _NewerVersionError(manifest["version"])
+        names = (f"{index}.npy" for index in range(manifest["n_arrays"]))
+        arrays = [
+            np.lib.format.read_array(archive.open(name), allow_pickle=False) for name in names
+        ]
+        value = decode(manifest[part], arrays)
+    if type(value) not in (ESTIMATORS.values() if part == "estimator" else [dict]):
+        raise ValueError(f"it holds no {part}")
+    return value
+
+
+def _read(path: str | os.PathLike[str], part: str) -> Any:
+    with open(path, "rb") as file:
+        try:
+            return _read_part(file, part)
+        except _NewerVersionError as version:
+            raise ValueError(
+                f"{path} is a model file of version {version}, newer than the version {VERSION} "
+                "that this skshape reads. Upgrade skshape."
+            ) from None
+        except Exception as error:  # zip, JSON and NumPy each have many ways to refuse
+            raise ValueError(
+                f"{path} is not an skshape model file, or is truncated or damaged: {error}"
+            ) from error
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read an estimator that `save` wrote. No pickle is involved.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, is not a model file, or comes from a newer skshape.
+    """
+    return _read(path, "estimator")
+
+
+def load_metadata(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Read the ``metadata`` that was saved with an estimator."""
+    return _read(path, "metadata")

@@ -1,0 +1,24 @@
+"""Pictures of shapes and models, as scikit-learn Displays, and HTML reports."""
+
+from skshape.plot.decompositions import PartTreeDisplay, ShapeScriptDisplay
+from skshape.plot.evaluations import ConfusionDisplay, TuningDisplay
+from skshape.plot.matches import AlignmentDisplay, RetrievalDisplay
+from skshape.plot.models import MorphospaceDisplay, UnusualnessDisplay
+from skshape.plot.reports import write_evaluation_report, write_search_report
+from skshape.plot.sheets import ContactSheetDisplay, ModesDisplay, SamplesDisplay
+
+__all__ = [
+    "AlignmentDisplay",
+    "ConfusionDisplay",
+    "ContactSheetDisplay",
+    "ModesDisplay",
+    "MorphospaceDisplay",
+    "PartTreeDisplay",
+    "RetrievalDisplay",
+    "SamplesDisplay",
+    "ShapeScriptDisplay",
+    "TuningDisplay",
+    "UnusualnessDisplay",
+    "write_evaluation_report",
+    "write_search_report",
+]

@@ -1,0 +1,79 @@
+"""The results of cross-validation."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.metrics import confusion_matrix
+
+from skshape.evaluation import Evaluation, Tuning
+from skshape.plot.drawing import BLUE, INK, ORANGE, Display, shorten, write
+
+
+class ConfusionDisplay(Display):
+    """A confusion matrix that stays legible with many classes: only counts above 0 are written.
+
+    Parameters
+    ----------
+    counts : ndarray of shape (n_classes, n_classes)
+    classes : ndarray of shape (n_classes,)
+    """
+
+    def __init__(self, counts: np.ndarray, classes: np.ndarray) -> None:
+        self.counts, self.classes = counts, classes
+        self.figsize = (min(3.2 + 0.14 * len(classes), 30),) * 2
+
+    @classmethod
+    def from_evaluation(cls, evaluation: Evaluation, *, ax: Any = None) -> Self:
+        """Count the held-out predictions."""
+        counts = confusion_matrix(evaluation.labels, evaluation.predicted)
+        return cls(counts, np.unique(evaluation.labels)).plot(ax)
+
+    def _draw(self, ax: Any) -> list[Any]:
+        shares = self.counts / self.counts.sum(axis=1, keepdims=True)
+        artists = [ax.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1, interpolation="none")]
+        for row, column in np.argwhere(self.counts):
+            colour = "white" if shares[row, column] > 0.35 else INK
+            artists.append(
+                write(ax, column, row, self.counts[row, column], color=colour, fontsize=7)
+            )
+        names = [shorten(label, 18) for label in self.classes]
+        ax.set_xticks(range(len(names)), names, rotation=90, fontsize=8, parse_math=False)
+        ax.set_yticks(range(len(names)), names, fontsize=8, parse_math=False)
+        ax.set(xlabel="Predicted", ylabel="True")
+        return artists
+
+
+class TuningDisplay(Display):
+    """Held-out error against ``n_points``, as in the Markov paper's Figure 1.
+
+    Parameters
+    ----------
+    tuning : Tuning
+    """
+
+    figsize = (5.0, 3.4)
+
+    def __init__(self, tuning: Tuning) -> None:
+        self.tuning = tuning
+
+    @classmethod
+    def from_evaluation(cls, evaluation: Evaluation, *, ax: Any = None) -> Self:
+        """Draw the errors of the inner folds."""
+        return cls(evaluation.tuning).plot(ax)
+
+    def _draw(self, ax: Any) -> list[Any]:
+        rows = [
+            (s["n_points"], s["mirror"], 100 * e) for s, e in zip(*self.tuning[:2], strict=True)
+        ]
+        artists = []
+        for mirror, style in (
+            (False, {"color": BLUE, "marker": "o"}),
+            (True, {"color": ORANGE, "marker": "s", "ls": "--"}),
+        ):
+            if points := sorted((count, error) for count, kind, error in rows if kind == mirror):
+                artists += ax.plot(
+                    *np.transpose(points), label=f"mirror={mirror}", clip_on=False, **style
+                )
+        ax.set(xlabel="n_points", ylabel="Error (%)", xticks=sorted({row[0] for row in rows}))
+        ax.set_ylim(0, max(1.15 * max(row[2] for row in rows), 1))
+        return [*artists, ax.legend(frameon=False)]
