@@ -8,7 +8,7 @@ from skshape.shapelets.dictionary import RIDGE, Dictionary
 from skshape.shapelets.matching import Residual
 from skshape.shapelets.refining import refine
 
-_N_NEIGHBOURS = 12
+_N_NEIGHBOURS = 16
 
 
 @kernel

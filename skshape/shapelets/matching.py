@@ -19,16 +19,17 @@ def _fill_gains(correlations: FloatArray, inverse_grams: FloatArray, gains: Floa
     best = top = 0
     for level in range(n_widths):
         for sample in range(n_points):
-            gains[level, sample] = 0.0
-        for axis in range(n_dims):
-            for sample in range(n_points):
-                cosine = correlations[level, 0, axis, sample]
-                sine = correlations[level, 1, axis, sample]
-                gains[level, sample] += (
-                    inverse_grams[level, 0, 0, sample] * cosine * cosine
-                    + inverse_grams[level, 0, 1, sample] * cosine * sine * 2
-                    + inverse_grams[level, 1, 1, sample] * sine * sine
-                )
+            cx, sx = correlations[level, 0, 0, sample], correlations[level, 1, 0, sample]
+            cy, sy = correlations[level, 0, 1, sample], correlations[level, 1, 1, sample]
+            cosines, mixed, sines = cx * cx + cy * cy, cx * sx + cy * sy, sx * sx + sy * sy
+            if n_dims == 3:
+                cz, sz = correlations[level, 0, 2, sample], correlations[level, 1, 2, sample]
+                cosines, mixed, sines = cosines + cz * cz, mixed + cz * sz, sines + sz * sz
+            gains[level, sample] = (
+                inverse_grams[level, 0, 0, sample] * cosines
+                + inverse_grams[level, 0, 1, sample] * mixed * 2
+                + inverse_grams[level, 1, 1, sample] * sines
+            )
         largest = 0
         for sample in range(n_points):
             largest = max(largest, bits[level, sample])
