@@ -10,7 +10,7 @@ from skshape.parts.roots import Grammar, Members, fit_grammar
 from skshape.parts.rules import learn_types
 from skshape.threads import batches
 
-_NEAR = 0.15  # RMS distance, in RMS radii, within which outlines start under one root rule
+_NEAR = 0.12  # RMS distance, in RMS radii, within which outlines start under one root rule
 _PRIOR_DISTANCE = 0.02  # what a nat of a cut's prior is worth at that start
 _N_SEEDS, _N_ROOTS = 16, 4  # the most outlines tried as founders, and rules, for a number of parts
 

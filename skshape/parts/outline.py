@@ -63,7 +63,9 @@ class Outline:
         self.points, self.centre = samples.points[0], samples.centres[0]
         self.size = float(samples.sizes[0])
         self.evolution = evolve_points(self.points, name=name)
-        self.peaks = find_candidates(self.points, self.evolution.travel)
+        # The peaks of a symmetric outline tie, and rounding errors must not rank them.
+        self._travel = self.evolution.travel.round(6)
+        self.peaks = find_candidates(self.points, self._travel)
 
     def cut(self, n_parts: PartCount, prominence: float = PROMINENCE) -> FloatArray:
         """Give the places (n_parts, 3) of the start, tip and end of the most prominent parts."""
@@ -71,7 +73,7 @@ class Outline:
 
     def cut_at(self, peaks: IntArray) -> FloatArray:
         """Give the places of the parts at some of the peaks."""
-        return cut_at(self.points, self.evolution.travel, peaks)
+        return cut_at(self.points, self._travel, peaks)
 
     @cached_property
     def lengths(self) -> FloatArray:

@@ -13,7 +13,7 @@ from skshape.parts.roots import Grammar, Root
 from skshape.parts.subtrees import ALONG, draw_parts
 
 _LARGEST_LOOP = 0.005  # of the area: what is untangled, as on a thin stalk, and not drawn again
-_SPREAD = 0.75  # of the fitted standard deviations, whose tails hold shapes of no class
+_SPREAD = 0.65  # of the fitted standard deviations, whose tails hold shapes of no class
 _N_ROUNDS, _COOLING = 25, 0.95  # each new attempt keeps nearer the rules' means
 
 
