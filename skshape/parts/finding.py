@@ -38,7 +38,7 @@ def find_parts(
     prominence : float, default=0.2
         In RMS radii of the outline. Lower it to count shallow lobes or teeth.
     n_points : int, default=256
-        Samples along the outline, from 32 to 2048. A part needs about six of them.
+        Samples along the outline, from 32 to 2048. A part needs about five of them.
 
     Returns
     -------
