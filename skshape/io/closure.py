@@ -42,6 +42,9 @@ def settle_closure(files: list[Contents], closed: bool | str) -> bool:
     if closed == "auto":
         votes = [ends_meet(f.vertices) if f.closed is None else f.closed for f in objects]
         closed = 2 * sum(votes) >= len(votes)
+        for found, vote in zip(objects, votes, strict=True):
+            if closed and not vote and _is_plainly_open(found.vertices):
+                found.closed = False
     if closed and any(found.closed is not False for found in objects):
         for contents in files:
             kept = [found for found in contents.objects if found.closed is not False]
@@ -51,6 +54,11 @@ def settle_closure(files: list[Contents], closed: bool | str) -> bool:
         if _has_long_gap(found) if closed else found.closed and _gap(found.vertices) > 0:
             found.vertices = np.concatenate([found.vertices, found.vertices[:1]])
     return bool(closed)
+
+
+def _is_plainly_open(vertices: FloatArray) -> bool:
+    """Tell a curve whose gap is wider, for its length, than the flat side of a half disc."""
+    return bool(_gap(vertices) > 0.7 * edge_lengths(vertices).sum())
 
 
 def _has_long_gap(found: Found) -> bool:

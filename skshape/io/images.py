@@ -12,6 +12,7 @@ from skshape.io.masks import BlankError, MaskOptions, read_mask
 
 # Named, so that a file cannot lead Pillow to a decoder that starts another program.
 _FORMATS = ("GIF", "PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP")
+_SUBFILE_TYPE = 254
 
 
 def open_image(file: Path | BinaryIO) -> Image.Image:
@@ -37,6 +38,8 @@ def read_image(path: Path, options: MaskOptions) -> Contents:
             if len(pages) == 1:
                 n_pixels = getattr(image, "n_frames", 1) * image.width * image.height
                 check_limit(n_pixels, MAX_STACK_PIXELS, "pixels on all its pages")
+            if pages and getattr(page, "tag_v2", {}).get(_SUBFILE_TYPE, 0) & 1:
+                continue  # a TIFF's smaller copy of a page
             try:
                 pages.append(_read_page(page, options))
             except BlankError as error:

@@ -23,6 +23,7 @@ from skshape.io.primitives import POINTS_PER_TURN, bezier, flip_y
 from skshape.io.text import read_text
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
+_POINTS = "data-points"
 _NOT_CURVES = {"text": "texts", "image": "embedded images"}
 
 
@@ -34,6 +35,7 @@ def read_svg(path: Path) -> Contents:
     page = _keep_user_units(root)
     contents = Contents()
     _hide_templates(root, contents.left_out)
+    _set_points_aside(root)
     try:
         drawing = svg.SVG.parse(
             io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
@@ -115,6 +117,13 @@ def _hide_templates(root: ElementTree.Element, left_out: Counter[str]) -> None:
             element.tag = "g"
 
 
+def _set_points_aside(root: ElementTree.Element) -> None:
+    """Keep long lists of points from svgelements, which makes an object of each."""
+    for element in root.iter():
+        if element.tag in ("polygon", "polyline"):
+            element.attrib.update({_POINTS: element.get("points", ""), "points": "0,0 1,1"})
+
+
 def _read_shape(svg: Any, shape: Any, left_out: Counter[str]) -> Found:
     matrix = shape.transform
     linear, shift = [[matrix.a, matrix.b], [matrix.c, matrix.d]], [matrix.e, matrix.f]
@@ -133,10 +142,13 @@ def _read_shape(svg: Any, shape: Any, left_out: Counter[str]) -> Found:
     return Found(vertices, any(vertices is ring for ring in rings) or line_closure(vertices))
 
 
-def _subpaths(svg: Any, shape: Any) -> Iterator[tuple[list[Any], bool]]:
+def _subpaths(svg: Any, shape: Any) -> Iterator[tuple[Any, bool]]:
     """Sample each subpath before its transform, which bends arcs in ways that arcs cannot say."""
     if isinstance(shape, svg.Polygon | svg.Polyline):
-        yield [(point.x, point.y) for point in shape.points], isinstance(shape, svg.Polygon)
+        numbers = np.array(re.findall(svg.PATTERN_FLOAT, shape.values[_POINTS]), np.float64)
+        if len(numbers) % 2:
+            raise ValueError("a polygon or polyline has an odd number of coordinates.")
+        yield numbers.reshape(-1, 2), isinstance(shape, svg.Polygon)
         return
     points: list[Any] = []
     for segment in shape.segments(transformed=False):

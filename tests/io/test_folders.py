@@ -127,6 +127,12 @@ def test_mixed_lines_and_outlines(n_lines, closed, is_closed, lengths, tmp_path)
     assert shapes.left_out == (counted if is_closed else {})
 
 
+def test_a_straight_line_among_tables_of_outlines_is_not_joined_up(tmp_path):
+    for name, curve in {"a": SQUARE, "b": SQUARE, "bar": [*LINE, [15, 0]]}.items():
+        np.savetxt(tmp_path / f"{name}.txt", curve)
+    assert read_shapes(tmp_path).left_out == {"bar.txt": {"open lines among outlines": 1}}
+
+
 def test_a_long_closing_edge_is_spelt_out(tmp_path):
     arc = np.column_stack([np.linspace(-1, 1, 50), 0.2 * np.sin(np.linspace(0, np.pi, 50))])
     write_shapes(tmp_path / "arc.tps", [arc], closed=False)

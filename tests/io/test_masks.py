@@ -4,7 +4,7 @@ import zlib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, TiffImagePlugin
 
 from skshape import read_shapes
 from tests.io.figures import area, areas, as_bytes, distances, letter_f, save_image
@@ -219,6 +219,15 @@ def test_pages_are_read_in_turn(suffix, tmp_path):
     )
     assert shapes.names.tolist() == [f"s.{suffix}:1", f"s.{suffix}:3"]
     assert shapes.left_out == {f"s.{suffix}": {"blank pages": 1}}
+
+
+def test_a_thumbnail_is_not_a_page(tmp_path):
+    with TiffImagePlugin.AppendingTiffWriter(str(tmp_path / "f.tif"), new=True) as file:
+        for step in (1, 2):
+            page = Image.fromarray(as_bytes(letter_f()[::step, ::step]))
+            page.save(file, "TIFF", tiffinfo={254: step - 1})
+            file.newFrame()
+    assert areas(read_shapes(tmp_path / "f.tif")) == [F_AREA]
 
 
 def test_the_camera_orientation_is_applied(tmp_path):

@@ -75,6 +75,7 @@ def copies_of_copies():
     [
         ("<g>", "not valid XML.*line 1"),
         ('<path d="M0 0L5 5 9"/>', "damaged"),
+        ('<polygon points="0 0 5 5 9"/>', "odd number"),
         ('<image href="a.png"/>', "No curves.*embedded images"),
         ('<g id="a"><use href="#a"/></g>', "nesting, past the limit"),
         pytest.param("<g>" * 5000 + "</g>" * 5000, "nesting, past the limit", id="deep"),
