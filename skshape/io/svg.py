@@ -35,7 +35,7 @@ def read_svg(path: Path) -> Contents:
     page = _keep_user_units(root)
     contents = Contents()
     _hide_templates(root, contents.left_out)
-    _set_points_aside(root)
+    point_lists = _set_points_aside(root)
     try:
         drawing = svg.SVG.parse(
             io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
@@ -47,7 +47,7 @@ def read_svg(path: Path) -> Contents:
         if shape.values.get("visibility") in ("hidden", "collapse"):
             contents.left_out["hidden elements"] += 1
             continue
-        found = _read_shape(svg, shape, contents.left_out)
+        found = _read_shape(svg, shape, point_lists, contents.left_out)
         found.id, found.label = shape.id or str(number), shape.values.get("data-label")
         if (declared := shape.values.get("data-closed")) is not None:
             found.closed, found.name = declared == "true", shape.values.get("data-name")
@@ -117,20 +117,24 @@ def _hide_templates(root: ElementTree.Element, left_out: Counter[str]) -> None:
             element.tag = "g"
 
 
-def _set_points_aside(root: ElementTree.Element) -> None:
-    """Keep long lists of points from svgelements, which makes an object of each."""
+def _set_points_aside(root: ElementTree.Element) -> list[str]:
+    """Replace lists of points by their indices: svgelements takes quadratic time on long ones."""
+    point_lists: list[str] = []
     for element in root.iter():
         if element.tag in ("polygon", "polyline"):
-            element.attrib.update({_POINTS: element.get("points", ""), "points": "0,0 1,1"})
+            element.set(_POINTS, str(len(point_lists)))
+            point_lists.append(element.get("points", ""))
+            element.set("points", "0,0 1,1")
+    return point_lists
 
 
-def _read_shape(svg: Any, shape: Any, left_out: Counter[str]) -> Found:
+def _read_shape(svg: Any, shape: Any, point_lists: list[str], left_out: Counter[str]) -> Found:
     matrix = shape.transform
     linear, shift = [[matrix.a, matrix.b], [matrix.c, matrix.d]], [matrix.e, matrix.f]
     # A fill closes a path, as the eye sees it, unless a stroke shows the gap.
     is_filled = shape.values.get("fill") != "none" and shape.values.get("stroke") == "none"
     lines, rings = [], []
-    for points, is_closed in _subpaths(svg, shape):
+    for points, is_closed in _subpaths(svg, shape, point_lists):
         vertices = flip_y(np.array(points) @ linear + shift)
         lines.append(vertices)
         if (is_closed or is_filled) and len(vertices) > 2:
@@ -142,10 +146,11 @@ def _read_shape(svg: Any, shape: Any, left_out: Counter[str]) -> Found:
     return Found(vertices, any(vertices is ring for ring in rings) or line_closure(vertices))
 
 
-def _subpaths(svg: Any, shape: Any) -> Iterator[tuple[Any, bool]]:
+def _subpaths(svg: Any, shape: Any, point_lists: list[str]) -> Iterator[tuple[Any, bool]]:
     """Sample each subpath before its transform, which bends arcs in ways that arcs cannot say."""
     if isinstance(shape, svg.Polygon | svg.Polyline):
-        numbers = np.array(re.findall(svg.PATTERN_FLOAT, shape.values[_POINTS]), np.float64)
+        text = point_lists[int(shape.values[_POINTS])]
+        numbers = np.array(re.findall(svg.PATTERN_FLOAT, text), np.float64)
         if len(numbers) % 2:
             raise ValueError("a polygon or polyline has an odd number of coordinates.")
         yield numbers.reshape(-1, 2), isinstance(shape, svg.Polygon)
