@@ -20,3 +20,9 @@ def kernel(function: Kernel) -> Kernel:
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
+
+
+def require_alike(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:
+    """Guard a kernel, which checks no bounds, against the arrays of a damaged model."""
+    if shape != expected:
+        raise ValueError(f"The model is damaged: it has an array of {shape} beside {expected}.")

@@ -7,6 +7,7 @@ import numpy as np
 from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_costs, match_paths
 from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import require_alike
 from skshape.curves import Samples, sample_curves
 from skshape.parameters import check_count, check_option
 
@@ -115,6 +116,7 @@ class Comparison(NamedTuple):
         """Match descriptors (..., n_points, n_features) with a gallery: (..., n_members)."""
         flat = np.require(queries, None, ["C", "W"]).reshape(-1, *queries.shape[-2:])
         gallery = np.require(gallery, None, ["C", "W"])
+        require_alike(flat.shape[1:], gallery.shape[1:])
         members = np.arange(len(gallery)) if members is None else members
         costs = match_costs(flat, gallery, members, *self._rules())
         return costs.reshape(*queries.shape[:-2], len(members))
@@ -125,6 +127,7 @@ class Comparison(NamedTuple):
         Returns each curve's best reading, and its point for each of the template's.
         """
         n_curves, n_readings = readings.shape[:2]
+        require_alike(readings.shape[2:], template.shape)
         flat = np.require(readings, None, ["C", "W"]).reshape(-1, *template.shape)
         template = np.require(template, None, ["C", "W"])
         best = np.zeros(n_curves, np.int64)

@@ -114,15 +114,14 @@ def find_alignment(
         check_curve(reference, closed=closed, name="reference"),
     ]
     check_curves(pair, closed=False, name="(curve, reference)")
-    return _align_pair(Readings.of(comparison.sample(pair), comparison), comparison)
+    return align_pair(pair, comparison)
 
 
-def _align_pair(pair: Readings, comparison: Comparison) -> Alignment:
-    moving, fixed, template = (
-        pair.take(slice(1)),
-        pair.samples.take(slice(1, 2)),
-        pair.descriptors[1, 0],
-    )
+def align_pair(curves: list[FloatArray], comparison: Comparison) -> Alignment:
+    """Match the first of two checked curves with the second."""
+    pair = Readings.of(comparison.sample(curves), comparison)
+    moving, fixed = pair.take(slice(1)), pair.samples.take(slice(1, 2))
+    template = pair.descriptors[1, 0]
     matched = align(moving, template, comparison)
     points, target = matched.in_input_coordinates()[0], fixed.in_input_coordinates()[0]
     mirrored = bool(matched.mirrored[0] ^ fixed.mirrored[0])

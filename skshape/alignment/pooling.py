@@ -5,7 +5,7 @@ import numpy as np
 from skshape.alignment.lanes import N_LANES, empty_rows, load, smaller, store
 from skshape.alignment.matching import fill_costs, pack
 from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import kernel, require_alike
 from skshape.threads import batches, run_each
 
 
@@ -58,6 +58,7 @@ def nearest_distances(
     -------
     ndarray of shape (n_curves, n_prototypes), float32
     """
+    require_alike(prototypes.shape[1:], descriptors.shape[2:])
     descriptors = np.require(descriptors, np.float32, ["C", "W"])
     prototypes = np.require(prototypes, np.float32, ["C", "W"])[:, None].copy()
     groups = [descriptors[batch] for batch in batches(len(descriptors), 128)]

@@ -6,6 +6,7 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 
 _SMOOTHING = 1.5 / 64  # as a fraction of the curve
+_LEAST_PACE = 0.02  # so that where a path stalls, the edges still have a direction
 
 
 @kernel
@@ -35,7 +36,7 @@ def warp(curves: FloatArray, paths: IntArray, closed: bool) -> FloatArray:
             position = 0.0
             for tap in range(len(weights)):
                 position += weights[tap] * lead[point + tap]
-            position = position / total + paths[curve, 0] + point
+            position = (1 - _LEAST_PACE) * position / total + paths[curve, 0] + point
             whole = int(np.floor(position))
             whole = whole % n_points if closed else min(max(whole, 0), n_points - 2)
             share = position % 1 if closed else position - whole

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from skshape.cli.arguments import make_parser
+from skshape.cli.arguments import in_flags, make_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (ValueError, OSError, ImportError) as error:
-        print("skshape: error:", *str(error).split(), file=sys.stderr)
+        print("skshape: error:", *in_flags(str(error)).split(), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("skshape: interrupted", file=sys.stderr)

@@ -1,10 +1,25 @@
 """The commands and their options."""
 
+import re
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any, NoReturn
 
 from skshape import __version__
+
+_FLAGS = {
+    'on_error="skip"': "--skip-unreadable",
+    "closed=False": "--no-closed",
+    "simple=False": "--allow-crossings",
+    r'(objects|background)="(\w+)"': r"--\1 \2",
+}
+
+
+def in_flags(message: str) -> str:
+    """Name the options in a message as the command line spells them."""
+    for keyword, flag in _FLAGS.items():
+        message = re.sub(keyword, flag, message)
+    return message
 
 
 class _Parser(ArgumentParser):

@@ -6,7 +6,7 @@ import numpy as np
 
 from skshape import se3
 from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import kernel, require_alike
 from skshape.curves import Samples
 from skshape.threads import batches
 
@@ -116,6 +116,7 @@ def whitened_residuals(
         frames = _rolled(frames, chain.bends, closed)
     residuals = se3.log(_steps(frames, lags, closed), chain.means)
     size = residuals.shape[-1]
+    require_alike(chain.covariances.shape, (*residuals.shape[1:], size))
     log_scales = _whiten(
         residuals.reshape(len(residuals), -1, size),
         np.require(chain.covariances, None, ["C", "W"]).reshape(-1, size, size),

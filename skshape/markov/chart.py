@@ -35,6 +35,11 @@ class Chart(NamedTuple):
             not self.comparison.normalize_size
         )
 
+    @property
+    def mean_shape(self) -> FloatArray:
+        """The curve at the origin."""
+        return self.to_curves(np.zeros((1, self.n_features)))[0]
+
     def to_vectors(self, aligned: Samples) -> FloatArray:
         """Give (n_curves, n_features). A vector's length is about the RMS turn of the edges."""
         edges = _edges(_facing(aligned.points, self.reference, self.comparison), self.comparison)

@@ -18,7 +18,7 @@ from skshape.base import AligningEstimator
 from skshape.curves import Samples
 from skshape.markov.chart import Chart, fit_chart, fit_common_chart, principal_modes
 from skshape.markov.mixture import fit_mixture
-from skshape.markov.synthesis import draw_curves
+from skshape.markov.synthesis import draw_curves, independent_steps, joint_steps
 from skshape.parameters import check_count, check_option
 from skshape.threads import run_each
 
@@ -194,7 +194,12 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         check_is_fitted(self)
         check_option(method, "method", ("joint", "independent"))
         count, rng = check_count(n_samples, "n_samples"), check_random_state(random_state)
-        return draw_curves(self.mixture_, count, method, simple and method == "joint", rng)
+        if method == "independent":
+            draws = [independent_steps(chain, self.mixture_) for chain in self.mixture_.chains]
+            return draw_curves(draws, self.mixture_, count, False, rng)
+        mean = self.mean_shape_
+        draws = [joint_steps(chain, self.mixture_, mean) for chain in self.mixture_.chains]
+        return draw_curves(draws, self.mixture_, count, simple, rng)
 
     def shape_along_mode(self, mode: int, deviations: ArrayLike) -> FloatArray:
         """Give the shapes (..., n_points, n_dims) some standard deviations along a mode."""
@@ -230,8 +235,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
 
     @property
     def mean_shape_(self) -> FloatArray:
-        chart = self._statistics[0]
-        return chart.to_curves(np.zeros((1, chart.n_features)))[0]
+        return self._statistics[0].mean_shape
 
     @property
     def modes_(self) -> FloatArray:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from skshape import se3
+from skshape.alignment.correspondence import align_pair
 from skshape.arrays import FloatArray
 from skshape.curves import is_simple, signed_area
 from skshape.curves.evolution import _untangle
@@ -50,9 +51,14 @@ def _smooth_noise(chart: Chart, count: int, rng: np.random.RandomState) -> Float
     return np.pad(noise.reshape(count, -1), [(0, 0), (0, chart.n_features - n_edges * n_dims)])
 
 
-def joint_steps(chain: Chain, mixture: Mixture) -> Draw:
-    """Draw all the steps at once, along the principal modes of the chain's members."""
-    chart = fit_chart(chain.members, mixture.comparison)
+def joint_steps(chain: Chain, mixture: Mixture, facing: FloatArray) -> Draw:
+    """Draw all the steps at once, along the chain's principal modes, in the pose of ``facing``."""
+    comparison = mixture.comparison
+    chart = fit_chart(chain.members, comparison)
+    pose = align_pair([chart.mean_shape, facing], comparison)
+    order = np.arange(comparison.n_points)
+    if pose.mirrored and comparison.closed:
+        order = -order
     modes, variances = principal_modes(chart.to_vectors(chain.members))
     # Few members span few modes, and would only be copied, so the prior fills in.
     prior_share = 1 / (1 + (variances > 1e-6).sum()) ** 2
@@ -60,7 +66,8 @@ def joint_steps(chain: Chain, mixture: Mixture) -> Draw:
 
     def draw(count: int, rng: np.random.RandomState) -> FloatArray:
         along = rng.standard_normal((count, len(modes))) @ modes
-        return chart.to_curves(along + np.sqrt(prior_share) * _smooth_noise(chart, count, rng))
+        curves = chart.to_curves(along + np.sqrt(prior_share) * _smooth_noise(chart, count, rng))
+        return curves[:, order] @ pose.rotation.T
 
     return draw
 
@@ -80,11 +87,9 @@ def _make_simple(curve: FloatArray, closed: bool) -> FloatArray | None:
 
 
 def draw_curves(
-    mixture: Mixture, count: int, method: str, simple: bool, rng: np.random.RandomState
+    draws: list[Draw], mixture: Mixture, count: int, simple: bool, rng: np.random.RandomState
 ) -> FloatArray:
     """Draw from the chains by their weights, and redraw curves that must be simple and are not."""
-    make = joint_steps if method == "joint" else independent_steps
-    draws = [make(chain, mixture) for chain in mixture.chains]
     kept: list[FloatArray] = []
     n_tried = 0
     while len(kept) < count:

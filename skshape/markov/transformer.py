@@ -71,7 +71,7 @@ class TangentSpaceTransformer(TransformerMixin, AligningEstimator):
         curves, comparison = self._check_training(X)
         readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
         self.template_, self.chart_, vectors = fit_common_chart(readings, comparison)
-        self.mean_shape_ = self.chart_.to_curves(np.zeros((1, self.chart_.n_features)))[0]
+        self.mean_shape_ = self.chart_.mean_shape
         self._set_fitted(comparison, curves[0].shape[1])
         return vectors
 

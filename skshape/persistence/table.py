@@ -14,6 +14,7 @@ from skshape.markov.chain import Chain
 from skshape.markov.chart import Chart
 from skshape.markov.mixture import Mixture
 from skshape.parts import PartDictionary, ShapeGrammar
+from skshape.parts.layouts import Layout
 from skshape.parts.proposals import Example
 from skshape.parts.roots import Grammar, Root
 from skshape.parts.rules import PartTypes
@@ -42,6 +43,6 @@ RECORDS: dict[str, Any] = {
         *(Chain, Chart, Comparison, Evidence, Mixture, Samples),
         *(Entries, Graph, Metric),
         *(Codebook, Describer, View),
-        *(Example, Grammar, PartTypes, Root),
+        *(Example, Grammar, Layout, PartTypes, Root),
     )
 }

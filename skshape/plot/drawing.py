@@ -1,5 +1,6 @@
 """What the Displays share: their axes, colours, and ways to draw curves."""
 
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -79,7 +80,9 @@ def write(ax: Any, x: float, y: float, text: Any, *, width: int = 24, **style: A
 
 def shorten(text: Any, width: int) -> str:
     """Cut the middle out of each line that is longer than ``width``."""
-    lines, half = str(text).split("\n"), (width - 1) // 2
+    # SVG cannot hold control characters.
+    lines = re.sub("[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]", " ", str(text)).split("\n")
+    half = (width - 1) // 2
     return "\n".join(s if len(s) <= width else f"{s[:half]}…{s[-half:]}" for s in lines)
 
 

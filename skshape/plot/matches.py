@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.alignment import Alignment, find_alignment
+from skshape.alignment.correspondence import align_pair
 from skshape.arrays import Curves, FloatArray
 from skshape.plot.drawing import (
     BLUE,
@@ -108,13 +109,13 @@ class RetrievalDisplay(Display):
         hit_names: Any,
     ) -> Self:
         """Align the hits that ``kneighbors`` gave, and draw nothing yet."""
-        options, alignments, captions = retriever.comparison_._asdict(), [], []
+        comparison, alignments, captions = retriever.comparison_, [], []
         for row, query in enumerate(queries):
             hits = retriever.gallery_.take(indices[row]).samples.in_input_coordinates()
-            alignments.append([find_alignment(hit, query, **options) for hit in hits])
+            alignments.append([align_pair([hit, query], comparison) for hit in hits])
             found = zip(hit_names[row], distances[row], strict=True)
             captions.append([query_names[row], *(f"{name}\n{far:.3f}" for name, far in found)])
-        return cls(alignments, captions, options["closed"])
+        return cls(alignments, captions, comparison.closed)
 
     def _draw(self, ax: Any) -> list[Any]:
         lines, texts = [], []

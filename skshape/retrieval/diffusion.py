@@ -80,7 +80,7 @@ def _walk(
     length = places.shape[1]
     new_places = np.zeros((len(links), length), np.int32)
     new_masses = np.zeros((len(links), length), np.float32)
-    mixed, reached = np.zeros(len(places)), np.empty(links.shape[1] * length, np.int64)
+    mixed, reached = np.zeros(places.max() + 1), np.empty(links.shape[1] * length, np.int64)
     for row in range(len(links)):
         count = 0
         for link in range(links.shape[1]):
@@ -121,11 +121,15 @@ def build_graph(near: Neighbourhoods) -> Graph:
 def diffuse(matches: list[tuple[IntArray, FloatArray]], graph: Graph) -> list[FloatArray]:
     """Give new distances to each query's candidates. A query need not be in the gallery."""
     near = find_neighbourhoods(matches, len(graph.places))
-    gallery = [np.require(field, None, ["C", "W"]) for field in (graph.places, graph.masses)]
+    links, chances = _links(near, graph)
+    # The walk needs only the profiles at the ends of these links, and the places that they name.
+    needed, own_links = np.unique(links, return_inverse=True)
+    reached, own_places = np.unique(graph.places[needed], return_inverse=True)
+    own_masses = graph.masses[needed]
+    own_places = own_places.astype(np.int32).reshape(own_masses.shape)
+    ends, weights = _walk(own_links.reshape(links.shape), chances, own_places, own_masses)
     roots, distances = np.zeros(len(graph.places), np.float32), []
-    for (candidates, rows), places, masses in zip(
-        matches, *_walk(*_links(near, graph), *gallery), strict=True
-    ):
+    for (candidates, rows), places, masses in zip(matches, reached[ends], weights, strict=True):
         roots[places[masses > 0]] = np.sqrt(masses[masses > 0])
         overlaps = np.einsum(
             "ij,ij->i", roots[graph.places[candidates]], np.sqrt(graph.masses[candidates])

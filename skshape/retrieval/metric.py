@@ -67,7 +67,7 @@ class Metric(NamedTuple):
             views.mirrored,
             embeddings,
             np.square(embeddings).sum(axis=1) / 2,
-            self.evidence.remoteness(features),
+            self.evidence.remoteness(features).clip(-1, 1),  # wild if learnt from a curve or two
             softmax(_SHARPNESS * scores, axis=1)[:, :-1].astype(np.float32),
         )
 
