@@ -47,3 +47,14 @@ def split(labels, n_train, seed):
 
 def take(curves, index):
     return [curves[i] for i in index]
+
+
+def scrambled(name, *, closed=True, **options):
+    """Load a set, with every curve scrambled."""
+    curves, labels = load(name)
+    return scramble(curves, closed=closed, **options), labels
+
+
+def splits(labels, n_train, count=10):
+    """Give seeded splits. Seeds below 100 are for choosing defaults, and are never reported."""
+    return [split(labels, n_train, 100 + index) for index in range(count)]

@@ -19,25 +19,40 @@ def fourier_magnitudes(curves):
     return np.hstack([sizes[:, 2 : N_HARMONICS + 1], sizes[:, -N_HARMONICS:]]) / sizes[:, 1:2]
 
 
-def pyefd_features(curves):
-    from pyefd import elliptic_fourier_descriptors
+def anticlockwise(curves):
+    """Neither elliptic Fourier tool minds the winding itself, and both score far lower without."""
+    return [curve if signed_area(curve) > 0 else curve[::-1] for curve in curves]
 
-    return np.stack(
-        [
-            elliptic_fourier_descriptors(np.vstack([c, c[:1]]), N_HARMONICS, normalize=True).ravel()
-            for c in curves
-        ]
-    )[:, 3:]
+
+def pyefd_features(curves):
+    from pyefd import elliptic_fourier_descriptors as describe
+
+    closed = (np.vstack([curve, curve[:1]]) for curve in anticlockwise(curves))
+    return np.stack([describe(curve, N_HARMONICS, normalize=True).ravel()[3:] for curve in closed])
 
 
 def ktch_features(curves):
     from ktch.harmonic import EllipticFourierAnalysis
 
-    return np.asarray(EllipticFourierAnalysis(n_harmonics=N_HARMONICS).fit_transform(curves))
+    analysis = EllipticFourierAnalysis(n_harmonics=N_HARMONICS)
+    return np.asarray(analysis.fit_transform(anticlockwise(curves)))
+
+
+FEATURES = {
+    "Fourier magnitudes": fourier_magnitudes,
+    "pyefd": pyefd_features,
+    "ktch": ktch_features,
+}
+
+
+def svc_for(features):
+    """Magnitudes do best standardised, and elliptic coefficients as they are."""
+    is_scaled = features is fourier_magnitudes
+    return make_pipeline(StandardScaler(with_std=is_scaled), SVC(C=10 if is_scaled else 100))
 
 
 def with_svc(features):
-    return make_pipeline(FunctionTransformer(features), StandardScaler(), SVC(C=10))
+    return make_pipeline(FunctionTransformer(features), svc_for(features))
 
 
 def fourier_classifier():

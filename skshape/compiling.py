@@ -16,7 +16,7 @@ def kernel(function: Kernel) -> Kernel:
     ``fastmath`` would break the infinities that mark forbidden paths. A cached kernel does not
     notice an edit to one that it calls in another file: delete ``__pycache__`` after such edits.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled

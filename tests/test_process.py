@@ -30,7 +30,7 @@ def run(*scripts, **environment):
 def test_importing_and_fitting_leave_the_process_as_it_was():
     before = """
         import logging, random, sys, warnings
-        import numba, numpy as np, scipy.stats, sklearn.base, sklearn.metrics, sklearn.model_selection
+        import numba, numpy as np, sklearn.base, sklearn.metrics, sklearn.model_selection
         def state():
             root = logging.getLogger()
             return (

@@ -1,5 +1,6 @@
 """The shared parameters, and what they mean for sampling, describing and matching."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class Comparison(NamedTuple):
     normalize_rotation: bool
 
     @classmethod
-    def from_parameters(cls, parameters: dict[str, Any]) -> "Comparison":
+    def from_parameters(cls, parameters: Mapping[str, Any]) -> "Comparison":
         """Pick out and check the shared parameters."""
         n_points = check_count(parameters["n_points"], "n_points", 4, MAX_POINTS)
         check_option(parameters["align"], "align", ("elastic", "start", None))
@@ -130,7 +131,7 @@ class Comparison(NamedTuple):
         require_alike(readings.shape[2:], template.shape)
         flat = np.require(readings, None, ["C", "W"]).reshape(-1, *template.shape)
         template = np.require(template, None, ["C", "W"])
-        best = np.zeros(n_curves, np.int64)
+        best: IntArray = np.zeros(n_curves, np.int64)
         if n_readings > 1:
             best = first_least(self.costs(template, flat).reshape(n_curves, n_readings))
         return best, match_paths(

@@ -10,7 +10,7 @@ from skshape.alignment.views import Views
 from skshape.arrays import FloatArray, IntArray
 from skshape.threads import batches, run_each
 
-N_LANDMARKS = 64  # for each view
+N_LANDMARKS = 96  # for each view
 N_PROTOTYPES = 512  # for each scale
 _FINE_LAGS = np.array([2, 4, 8, 16]) / 256  # short enough to see a serrated margin
 COST_OFFSET = 0.01  # added before a log: costs below it are sampling noise
@@ -45,6 +45,11 @@ def _log_costs(costs: FloatArray, floors: FloatArray) -> FloatArray:
     return np.log(np.maximum(costs, floors) + np.float32(COST_OFFSET))
 
 
+def _thinned(descriptors: FloatArray) -> FloatArray:
+    """Keep every second point: for the same time, more and coarser landmarks are more accurate."""
+    return np.ascontiguousarray(descriptors[..., :: 2 if descriptors.shape[-2] >= 48 else 1, :])
+
+
 def _costs(
     views: Views, references: tuple[FloatArray, ...], comparison: Comparison
 ) -> list[FloatArray]:
@@ -52,7 +57,8 @@ def _costs(
     described = views.describe_readings(comparison)
     fine = comparison.describe(comparison.read(views.dense), views.sizes, _FINE_LAGS)
     blocks = [
-        comparison.costs(*pair).min(axis=1) for pair in zip(described, landmarks, strict=True)
+        comparison.costs(_thinned(view), own).min(axis=1)
+        for view, own in zip(described, landmarks, strict=True)
     ]
     for descriptors, prototypes in zip((described[0], fine), prototype_sets, strict=True):
         all_readings = descriptors.reshape(len(descriptors), -1, descriptors.shape[-1])
@@ -91,8 +97,9 @@ def fit_evidence(
     sources = views.take(order[:N_PROTOTYPES])
     coarse = comparison.describe(sources.points[:, 0], sources.sizes)
     fine = comparison.describe(sources.dense, sources.sizes, _FINE_LAGS)
+    landmarks = views.points[chosen, np.arange(n_views)[:, None]]
     references = (
-        comparison.describe(views.points[chosen, np.arange(n_views)[:, None]], views.sizes[chosen]),
+        _thinned(comparison.describe(landmarks, views.sizes[chosen])),
         choose_prototypes(coarse, N_PROTOTYPES, rng),
         choose_prototypes(fine, N_PROTOTYPES, rng),
     )

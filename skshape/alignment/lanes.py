@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 N_LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), N_LANES)
 

@@ -134,7 +134,7 @@ def match_costs(
     n_queries, n_points, n_features = queries.shape
     pitch = n_points + 1  # a power of two would send a whole column to one cache set
     tile, costs = empty_rows(n_points * n_features), empty_rows(n_points * pitch)
-    totals, both = empty_rows(n_points), empty_rows(np.int64(1))
+    totals, both = empty_rows(n_points), empty_rows(n_points)
     result = np.empty((n_queries, len(members)), np.float32)
     for first in range(0, len(members), N_LANES):
         count = pack(gallery, members, first, tile)

@@ -16,7 +16,8 @@ def choose_prototypes(
     n_curves, n_points, _ = descriptors.shape
     turn, rank = np.divmod(np.arange(n_prototypes), n_curves)
     n_turns = turn[-1] + 1
-    points = (rng.random_sample(n_curves)[rank] + turn / n_turns) % 1 * n_points
+    phases = np.asarray(rng.uniform(size=n_curves))
+    points = (phases[rank] + turn / n_turns) % 1 * n_points
     return descriptors[rng.permutation(n_curves)[rank], points.astype(int)]
 
 

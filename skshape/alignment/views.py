@@ -32,18 +32,27 @@ def close_gaps(outline: FloatArray) -> FloatArray:
     for here in range(n_points):
         x, y = outline[here, 0] - outline[here - 1, 0], outline[here, 1] - outline[here - 1, 1]
         spacing += np.sqrt(x * x + y * y) / n_points
+    xs, ys, back = outline[:, 0].copy(), outline[:, 1].copy(), np.arange(n_points, 0, -1.0)
     areas, previous = np.zeros(n_points + 1), np.zeros(n_points + 1, np.int64)
+    trials, reach = np.empty(n_points), (spacing / _SHALLOWEST_GAP) ** 2
     for end in range(1, n_points + 1):
-        x, y = outline[end % n_points, 0], outline[end % n_points, 1]
-        areas[end], start = -np.inf, end - 1
-        while start >= max(0, end - n_points // 2):
-            gap = np.sqrt((outline[start, 0] - x) ** 2 + (outline[start, 1] - y) ** 2)
-            is_narrow = gap < _WIDEST_GAP and (end - start) * spacing > _SHALLOWEST_GAP * gap
-            area = areas[start] + outline[start, 0] * y - outline[start, 1] * x
-            # The margin keeps rounding from cutting off a stalk that has no width.
-            if start == end - 1 or (is_narrow and area > areas[end] + 1e-4):
-                areas[end], previous[end] = area, start
-            start -= max(1, int((gap - _WIDEST_GAP) / (1.5 * spacing)))  # none nearer is narrow
+        x, y = xs[end % n_points], ys[end % n_points]
+        areas[end], previous[end] = areas[end - 1] + xs[end - 1] * y - ys[end - 1] * x, end - 1
+        # The margin keeps rounding from cutting off a stalk that has no width.
+        to_beat, first, n_better = areas[end] + 1e-4, max(0, end - n_points // 2), 0
+        for offset in range(end - first):  # free of branches, so that it is vectorised
+            start, between = (
+                np.uint64(first + offset),
+                back[np.uint64(n_points - end + first + offset)],
+            )
+            gap = (xs[start] - x) ** 2 + (ys[start] - y) ** 2
+            area = areas[start] + xs[start] * y - ys[start] * x
+            is_better = (gap < min(_WIDEST_GAP**2, reach * between**2)) & (area > to_beat)
+            trials[offset] = area if is_better else -np.inf
+            n_better += is_better
+        for offset in range(end - first if n_better else 0):
+            if trials[offset] > areas[end] + 1e-9:
+                areas[end], previous[end] = trials[offset], first + offset
     kept, first, end = np.empty_like(outline), n_points, n_points
     while end > 0:
         end, first = previous[end], first - 1
@@ -72,7 +81,7 @@ class Views(NamedTuple):
     @classmethod
     def of(cls, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None) -> "Views":
         """Sample the views of checked curves."""
-        groups = [curves[batch] for batch in batches(len(curves), 128)]
+        groups = [curves[batch] for batch in batches(len(curves), 64)]
         parts = run_each(_sample_views, groups, comparison, n_jobs=n_jobs)
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -16,7 +16,8 @@ def print_table(rows: list[dict[str, Any]], style: str) -> None:
         json.dump(rows, sys.stdout, indent=1, default=lambda number: number.item())
         print()
         return
-    writer = csv.DictWriter(sys.stdout, list(max(rows, key=len)), lineterminator="\n")
+    columns = dict.fromkeys(column for row in rows for column in row)
+    writer = csv.DictWriter(sys.stdout, columns, lineterminator="\n")
     writer.writeheader()
     for row in rows:
         writer.writerow({k: protect_cell(v) if isinstance(v, str) else v for k, v in row.items()})

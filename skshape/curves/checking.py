@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from skshape.arrays import Curves, FloatArray
 from skshape.compiling import kernel
-from skshape.curves.geometry import count_crossings
+from skshape.curves.crossings import count_crossings
 
 MAX_VERTICES = 10_000_000
 _EXPECTED = "a curve is (n_vertices, 2) or (n_vertices, 3)"

@@ -12,7 +12,8 @@ from sklearn.utils import check_scalar
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 from skshape.curves.checking import check_curve
-from skshape.curves.geometry import signed_area
+from skshape.curves.crossings import first_crossing, turn_at, untangle, untangle_ring
+from skshape.curves.geometry import as_path, signed_area
 from skshape.curves.sampling import Samples, sample_curves
 from skshape.parameters import check_count
 
@@ -21,7 +22,6 @@ _STEP = 0.4  # of the second difference; over 0.5 the flow is unstable
 _BLOCK = 8  # steps between resamplings
 _SLIGHTEST_CONCAVITY = 0.15  # radians
 _LARGEST_LOOP = 0.02  # of the outline's area
-_CHUNK = 8  # edges that share a bounding box
 
 
 class Evolution(NamedTuple):
@@ -56,67 +56,6 @@ class Evolution(NamedTuple):
 
 
 @kernel
-def _turn(x: FloatArray, y: FloatArray, before: int, at: int, after: int) -> float:
-    return (x[at] - x[before]) * (y[after] - y[at]) - (y[at] - y[before]) * (x[after] - x[at])
-
-
-@kernel
-def _edges_cross(x: FloatArray, y: FloatArray, one: int, other: int) -> bool:
-    if (_turn(x, y, one, one + 1, other) > 0) == (_turn(x, y, one, one + 1, other + 1) > 0):
-        return False
-    return (_turn(x, y, other, other + 1, one) > 0) != (_turn(x, y, other, other + 1, one + 1) > 0)
-
-
-@kernel
-def _first_crossing(x: FloatArray, y: FloatArray) -> tuple[int, int]:
-    """Find two edges that cross, or (-1, -1), on a ring whose last vertex repeats its first."""
-    count = len(x) - 1
-    boxes = np.empty(((count + _CHUNK - 1) // _CHUNK, 4))
-    for chunk in range(len(boxes)):
-        left, right, low, high = np.inf, -np.inf, np.inf, -np.inf
-        for at in range(chunk * _CHUNK, min((chunk + 1) * _CHUNK, count) + 1):
-            left, right = min(left, x[at]), max(right, x[at])
-            low, high = min(low, y[at]), max(high, y[at])
-        boxes[chunk, 0], boxes[chunk, 1], boxes[chunk, 2], boxes[chunk, 3] = left, right, low, high
-        for earlier in range(chunk + 1):
-            if boxes[earlier, 0] > right or boxes[earlier, 1] < left:
-                continue
-            if boxes[earlier, 2] > high or boxes[earlier, 3] < low:
-                continue
-            for other in range(chunk * _CHUNK, min((chunk + 1) * _CHUNK, count)):
-                for one in range(earlier * _CHUNK, min((earlier + 1) * _CHUNK, other - 1)):
-                    # Edges in line may lie on either side of each other by rounding.
-                    reach = abs(x[one + 1] - x[one]) + abs(x[other + 1] - x[other])
-                    reach += abs(y[one + 1] - y[one]) + abs(y[other + 1] - y[other])
-                    near = abs(x[one] - x[other]) + abs(y[one] - y[other]) <= reach
-                    if near and other - one < count - 1 and _edges_cross(x, y, one, other):
-                        return one, other
-    return -1, -1
-
-
-@kernel
-def _reverse(x: FloatArray, y: FloatArray, first: int, last: int) -> None:
-    while first < last:
-        x[first], x[last], y[first], y[last] = x[last], x[first], y[last], y[first]
-        first, last = first + 1, last - 1
-
-
-@kernel
-def _untangle(x: FloatArray, y: FloatArray) -> None:
-    """Walk each loop the other way, which keeps every vertex and removes the crossing."""
-    count, area = len(x) - 1, 0.0
-    for _ in range(4 * count):
-        one, other = _first_crossing(x, y)
-        if one < 0:
-            break
-        _reverse(x, y, one + 1, other)
-    for at in range(count):
-        area += x[at] * y[at + 1] - x[at + 1] * y[at]
-    if area < 0:
-        _reverse(x, y, 1, count - 1)
-
-
-@kernel
 def _count_concavities(x: FloatArray, y: FloatArray) -> int:
     """Count the stretches that turn right on the whole, by more than the slightest concavity."""
     count, found, concave, against = len(x) - 1, 0, False, 0.0
@@ -126,7 +65,7 @@ def _count_concavities(x: FloatArray, y: FloatArray) -> int:
         ahead = (x[at] - x[before]) * (x[at + 1] - x[at]) + (y[at] - y[before]) * (
             y[at + 1] - y[at]
         )
-        turns[at] = np.arctan2(_turn(x, y, before, at, at + 1), ahead)
+        turns[at] = np.arctan2(turn_at(x, y, before, at, at + 1), ahead)
     for lap in range(2):  # the first finds the state at the first vertex
         for turn in turns:
             against = max(against + (turn if concave else -turn), 0.0)
@@ -204,12 +143,12 @@ def _lose_a_concavity(
         bend = beta * step / (gap * gap)
         moved_x, moved_y = _flow(x, y, alpha * step, bend, 0.0)
         new_x, new_y, new_places, new_gap = _respace(moved_x, moved_y, places, spacing)
-        if _first_crossing(new_x, new_y)[0] >= 0:
+        if first_crossing(new_x, new_y)[0] >= 0:
             # The outer side of a bent limb has run through its still inner side. Ordinary
             # curvature flow moves both sides, and never makes a curve cross itself.
             moved_x, moved_y = _flow(x, y, 0.0, _STEP, -np.inf)
             new_x, new_y, new_places, new_gap = _respace(moved_x, moved_y, places, spacing)
-            _untangle(new_x, new_y)
+            untangle_ring(new_x, new_y)
         farthest = 0.0
         for marker in range(len(places)):
             old, new = places[marker], new_places[marker]
@@ -227,20 +166,12 @@ def _lose_a_concavity(
     return x, y, places, time, left
 
 
-def untangle(points: FloatArray) -> tuple[FloatArray, float]:
-    """Reorder an anticlockwise outline so that it has no crossings, and give its loops' area."""
-    x, y = np.concatenate([points, points[:1]]).T.copy()
-    _untangle(x, y)
-    simple = np.column_stack([x[:-1], y[:-1]])
-    return simple, float(abs(signed_area(simple) - signed_area(points)) / 2)
-
-
 def evolve_points(
     points: FloatArray, *, alpha: float = 0.0, beta: float = 1.0, name: str = "curve"
 ) -> Evolution:
     """Evolve one outline from `sample_curves`, in its own coordinates. See `evolve_curve`."""
     simple, in_loops = untangle(points)
-    x, y = np.concatenate([simple, simple[:1]]).T.copy()
+    x, y = as_path(simple, True).T.copy()
     curves, spacing = [simple], float(np.hypot(np.diff(x), np.diff(y)).mean())
     if in_loops > max(_LARGEST_LOOP * float(signed_area(simple)), 4 * spacing**2):
         raise ValueError(

@@ -75,7 +75,7 @@ def load_glyphs(letters: str = ascii_uppercase) -> Shapes:
     for letter in letters:
         for font in fonts:
             glyph = TextPath((0, 0), letter, size=1000, prop=FontProperties(fname=font))
-            pieces = glyph.to_polygons()
+            pieces = [np.asarray(piece) for piece in glyph.to_polygons()]
             curves.append(max(pieces, key=lambda piece: abs(signed_area(piece))))
             names.append(f"{font.stem}:{letter}")
             if len(pieces) > 1:

@@ -44,7 +44,7 @@ class _Study(NamedTuple):
         probabilities[:, model.classes_] = model.predict_proba([self.curves[row] for row in test])
         return probabilities
 
-    def run(self, trials: list[_Trial], bar: tqdm) -> list[FloatArray]:
+    def run(self, trials: Sequence[_Trial], bar: tqdm) -> list[FloatArray]:
         """Give each trial's probabilities for its test rows."""
         parallel = Parallel(n_jobs=self.n_jobs, prefer="threads", return_as="generator")
         results = []

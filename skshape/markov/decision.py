@@ -9,7 +9,7 @@ from skshape.threads import run_each
 
 USUAL_DISCRIMINANT_WEIGHTS = np.array([6.0, 6.0, 1.0, 0.5])  # the order of `discriminant_scores`
 USUAL_LIKELIHOOD_WEIGHTS = np.array([3.0])
-_SHORTLIST = 3  # classes whose chains are consulted
+_CLOSE = 0.5  # a third class has its chains consulted if its score is within this of the best
 _WIDEST_LEAD = 3.0  # nats for each step, so that one wild Gaussian tail cannot decide alone
 
 
@@ -38,6 +38,7 @@ def _log_likelihoods(
             own[labels == index] = mixtures[index].assignments
         tasks.append((mixtures[index], rows, own if own is None else own[rows]))
     scores = np.full(wanted.shape, -np.inf)
+    n_jobs = n_jobs if wanted.sum() > 32 else 1  # a few curves are done before threads start
     scores.T[wanted.T] = np.concatenate(run_each(_score_class, tasks, readings, n_jobs=n_jobs))
     return scores
 
@@ -59,12 +60,14 @@ def discriminant_scores(
 ) -> FloatArray:
     """Add to ``linear`` scores (n_curves, n_classes, 2) the chains' verdict and the frequencies.
 
-    Only the leading classes are aligned and scored. The others count as the worst of those.
+    Only the leading two or three classes are scored. The others count as the worst of those.
     """
     counts = np.array([len(mixture.assignments) for mixture in mixtures])
     linear = linear + (counts / counts.sum())[:, None]
-    wanted = np.zeros(linear.shape[:2], bool)
-    np.put_along_axis(wanted, np.argsort(-linear.sum(axis=-1))[:, :_SHORTLIST], True, axis=1)
+    scores = linear.mean(axis=-1)
+    ranks = np.argsort(np.argsort(-scores))
+    is_close = scores > scores.max(axis=1, keepdims=True) - _CLOSE
+    wanted = ranks < 2 + is_close
     chains = np.maximum(_log_likelihoods(mixtures, readings, wanted, labels, n_jobs), -1e100)
     chains = np.maximum(chains - chains.max(axis=1, keepdims=True), -_WIDEST_LEAD)
     chains = np.where(wanted, chains, chains.min(axis=1, keepdims=True, where=wanted, initial=0))

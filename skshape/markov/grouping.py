@@ -15,8 +15,8 @@ def find_groups(
 ) -> list[tuple[int, IntArray]]:
     """Give the medoid and the members of up to ``n_groups`` groups, largest first."""
     n_curves = len(readings.points)
-    candidates = np.linspace(0, n_curves - 1, min(n_curves, max(_MOST_CANDIDATES, n_groups)))
-    candidates = candidates.round().astype(int)
+    n_candidates = min(n_curves, max(_MOST_CANDIDATES, n_groups))
+    candidates = np.linspace(0, n_curves - 1, n_candidates).round().astype(int)
     gallery = readings.descriptors[candidates, 0]
     rows = batches(n_curves, comparison.batch_size)
     costs = np.vstack(

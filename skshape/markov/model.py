@@ -125,7 +125,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         comparison = self._comparison()
         self.mixture_ = fit_mixture(readings, comparison, self._lags(), n_chains, self.shrinkage)
         self.samples_ = readings.samples
-        vars(self).pop("_statistics", None)
+        self.__dict__.pop("_statistics", None)
         return self._set_fitted(comparison, readings.points.shape[-1])
 
     def _lags(self) -> tuple[int, ...]:

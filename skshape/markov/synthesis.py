@@ -9,7 +9,7 @@ from skshape import se3
 from skshape.alignment.correspondence import align_pair
 from skshape.arrays import FloatArray
 from skshape.curves import is_simple, signed_area
-from skshape.curves.evolution import _untangle
+from skshape.curves.crossings import untangle
 from skshape.markov.chain import Chain
 from skshape.markov.chart import Chart, fit_chart, principal_modes
 from skshape.markov.mixture import Mixture
@@ -78,11 +78,8 @@ def _make_simple(curve: FloatArray, closed: bool) -> FloatArray | None:
         return curve
     if not closed:
         return None
-    x, y = np.concatenate([curve, curve[:1]]).T.copy()
-    _untangle(x, y)
-    mended = np.column_stack([x[:-1], y[:-1]])
-    area = signed_area(mended)
-    is_slight = area - abs(signed_area(curve)) < 2 * _LARGEST_LOOP * area
+    mended, in_loops = untangle(curve)
+    is_slight = in_loops < _LARGEST_LOOP * signed_area(mended)
     return mended if is_slight and is_simple(mended, closed=True) else None
 
 

@@ -1,6 +1,5 @@
 """An outline with its samples and their evolution, and the way between the two."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -129,13 +128,7 @@ class Outline:
 
     def off_grid(self, script: ShapeScript) -> ShapeScript:
         """Rewrite a script that was fitted along `grid`, so that its positions are fractions."""
-        turn = np.exp(2j * np.pi * self.start)
-        return replace(
-            script,
-            base=script.base @ as_points(np.array([turn, 1j * self.way * turn])),
-            positions=(self.start + self.way * script.positions) % 1,
-            coefficients=script.coefficients * [1, self.way],
-        )
+        return script.restarted(self.start, self.way)
 
 
 def _evolve_some(rows: slice, curves: list[FloatArray], samples: Samples) -> list[Outline]:

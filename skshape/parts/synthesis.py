@@ -5,7 +5,7 @@ from scipy.linalg import solve_triangular
 
 from skshape.arrays import FloatArray
 from skshape.curves import is_simple, resample, signed_area
-from skshape.curves.evolution import untangle
+from skshape.curves.crossings import untangle
 from skshape.parts.chains import draw_labels
 from skshape.parts.cutting import as_points
 from skshape.parts.layouts import whiten

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skshape.curves import as_path
 from skshape.parts import PartTree, find_parts
 from skshape.plot.drawing import (
     BLUE,
@@ -13,7 +14,6 @@ from skshape.plot.drawing import (
     INK,
     ORANGE,
     Display,
-    as_path,
     draw_lines,
     into_cells,
     write,
@@ -100,6 +100,7 @@ class PartTreeDisplay(Display):
                 *place(part.to_curve(), 0).T, color=COLOURS[index % 6], alpha=0.8, lw=0
             )
             outwards = 0.04 * np.array([np.cos(part.angle), np.sin(part.angle)])
-            artists.append(write(ax, *(place(part.tip, 0) + outwards), index))
+            x, y = place(part.tip, 0) + outwards
+            artists.append(write(ax, x, y, index))
         titles = ["Parts", "Level 0: body", "Level 1: one shapelet a part", "Level 2: detail"]
         return artists + [write(ax, x, -0.54, title, width=30) for x, title in enumerate(titles)]

@@ -46,11 +46,6 @@ class Display:
         raise NotImplementedError
 
 
-def as_path(curve: FloatArray, closed: bool) -> FloatArray:
-    """Repeat an outline's first point at its end."""
-    return np.concatenate([curve, curve[:1]]) if closed else curve
-
-
 def draw_lines(ax: Any, lines: Any, **style: Any) -> Any:
     """Draw polylines, in the plane or in space, on equal axes with no frame."""
     points = np.concatenate(lines)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from skshape.alignment import Alignment, find_alignment
 from skshape.alignment.correspondence import align_pair
 from skshape.arrays import Curves, FloatArray
+from skshape.curves import as_path
 from skshape.plot.drawing import (
     BLUE,
     CELL,
@@ -16,7 +17,6 @@ from skshape.plot.drawing import (
     GREY,
     ORANGE,
     Display,
-    as_path,
     draw_lines,
     into_cells,
     write,

@@ -8,12 +8,12 @@ from sklearn.decomposition import PCA
 
 from skshape.arrays import Curves, FloatArray
 from skshape.base import check_labels
+from skshape.curves import as_path
 from skshape.markov import SE3MarkovModel, TangentSpaceTransformer
 from skshape.plot.drawing import (
     COLOURS,
     GREY,
     Display,
-    as_path,
     draw_lines,
     into_cells,
     shorten,

@@ -74,7 +74,8 @@ def _mistakes(
         return []
     retriever = MahalanobisShapeRetriever(**options).fit(shapes.curves)
     queries = [shapes.curves[index] for index in wrong]
-    found = without_own(*retriever.kneighbors(queries, min(_N_MATCHES + 1, len(shapes))), wrong)
+    distances, indices = retriever.kneighbors(queries, min(_N_MATCHES + 1, len(shapes)))
+    found = without_own(distances, indices, wrong)
     names = np.array(
         [f"{label}\n{name}" for label, name in zip(shapes.labels, shapes.names, strict=True)]
     )

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from skshape.arrays import Curves, FloatArray, Seed
 from skshape.base import check_labels
-from skshape.curves import check_curves
+from skshape.curves import as_path, check_curves
 from skshape.markov import SE3MarkovModel
 from skshape.plot.drawing import (
     BLUE,
@@ -16,7 +16,6 @@ from skshape.plot.drawing import (
     INK,
     ORANGE,
     Display,
-    as_path,
     draw_lines,
     into_cells,
     write,

@@ -107,8 +107,8 @@ def _walk(
 def build_graph(near: Neighbourhoods) -> Graph:
     """Link the gallery's own neighbourhoods, and walk from every shape."""
     n_curves = len(near.scales)
-    places = np.zeros((n_curves, min(_PROFILE_LENGTH, n_curves)), np.int32)
-    masses = np.zeros(places.shape, np.float32)
+    places: IntArray = np.zeros((n_curves, min(_PROFILE_LENGTH, n_curves)), np.int32)
+    masses: FloatArray = np.zeros(places.shape, np.float32)
     places[:, 0], masses[:, 0] = np.arange(n_curves), 1
     totals = _strengths(near, near.scales).sum(axis=-1)
     graph = Graph(near.scales, near.distances[..., -1].copy(), totals, places, masses)
@@ -124,9 +124,9 @@ def diffuse(matches: list[tuple[IntArray, FloatArray]], graph: Graph) -> list[Fl
     links, chances = _links(near, graph)
     # The walk needs only the profiles at the ends of these links, and the places that they name.
     needed, own_links = np.unique(links, return_inverse=True)
-    reached, own_places = np.unique(graph.places[needed], return_inverse=True)
+    reached, found = np.unique(graph.places[needed], return_inverse=True)
     own_masses = graph.masses[needed]
-    own_places = own_places.astype(np.int32).reshape(own_masses.shape)
+    own_places = found.astype(np.int32).reshape(own_masses.shape)
     ends, weights = _walk(own_links.reshape(links.shape), chances, own_places, own_masses)
     roots, distances = np.zeros(len(graph.places), np.float32), []
     for (candidates, rows), places, masses in zip(matches, reached[ends], weights, strict=True):

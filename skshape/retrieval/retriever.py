@@ -131,7 +131,7 @@ class MahalanobisShapeRetriever(AligningEstimator):
         check_option(self.rerank, "rerank", (None, "diffusion"))
         graph = link_gallery(gallery, comparison, self.n_jobs) if self.rerank else None
         self.gallery_, self.labels_, self.graph_ = gallery, labels, graph
-        vars(self).pop("_usual_distances", None)
+        self.__dict__.pop("_usual_distances", None)
         return self
 
     @property

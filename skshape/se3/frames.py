@@ -1,12 +1,13 @@
 """Frames along a curve, and the steps from one to another."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from skshape.arrays import FloatArray, IntArray
+from skshape.arrays import FloatArray
 from skshape.compiling import kernel
-from skshape.se3.motions import compose, exp, set_relative
+from skshape.se3.motions import compose, exp, relative_pairs
 
 
 @kernel
@@ -104,18 +105,6 @@ def roll_frames(frames: FloatArray, angles: FloatArray) -> FloatArray:
     return compose(frames, exp(np.asarray(angles)[..., None] * np.eye(6)[0]))
 
 
-@kernel
-def _steps(frames: FloatArray, ahead: IntArray) -> FloatArray:
-    size = frames.shape[-1]
-    steps = np.empty((len(frames), *ahead.shape, size, size))
-    for curve in range(len(frames)):
-        own = frames[curve]
-        for here in range(len(ahead)):
-            for lag in range(ahead.shape[1]):
-                set_relative(own, here, own, ahead[here, lag], steps[curve, here, lag])
-    return steps
-
-
 def frames_to_steps(
     frames: FloatArray, *, closed: bool, lags: int | Sequence[int] = 1
 ) -> FloatArray:
@@ -130,9 +119,10 @@ def frames_to_steps(
     # cancels, so the steps describe shape alone.
     n_points = frames.shape[-3]
     ahead = np.add.outer(np.arange(n_points if closed else n_points - 1), lags)
+    here: Any = ahead - lags
     ahead = ahead % n_points if closed else np.minimum(ahead, n_points - 1)
     flat = np.require(frames, np.float64, ["C", "W"]).reshape(-1, *frames.shape[-3:])
-    steps = _steps(flat, ahead.reshape(len(ahead), -1))
+    steps = relative_pairs(flat, flat, here.ravel(), ahead.ravel())
     return steps.reshape(frames.shape[:-3] + ahead.shape + frames.shape[-2:])
 
 

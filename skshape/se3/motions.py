@@ -10,7 +10,7 @@ from math import prod
 
 import numpy as np
 
-from skshape.arrays import FloatArray
+from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 
 PLANAR_COORDINATES = np.array([2, 3, 4])
@@ -18,60 +18,63 @@ PLANAR_COORDINATES = np.array([2, 3, 4])
 
 
 @kernel
-def _compose(left: FloatArray, right: FloatArray, out: FloatArray) -> None:
-    size = out.shape[1]
-    for item in range(len(out)):
-        a, b = item % len(left), item % len(right)
-        for row in range(size):
-            for column in range(size):
-                total = (
-                    left[a, row, 0] * right[b, 0, column] + left[a, row, 1] * right[b, 1, column]
-                )
-                total += left[a, row, 2] * right[b, 2, column]
-                if size == 4:
-                    total += left[a, row, 3] * right[b, 3, column]
-                out[item, row, column] = total
+def _compose(left: FloatArray, right: FloatArray, one: IntArray, other: IntArray) -> FloatArray:
+    size = left.shape[-1]
+    out = np.empty((max(len(left), len(right)), len(one), size, size))
+    for group in range(len(out)):
+        g, h = min(group, len(left) - 1), min(group, len(right) - 1)
+        for item in range(len(one)):
+            a, b = np.uint64(one[item]), np.uint64(other[item])
+            for row in range(size):
+                x, y, z = left[g, a, row, 0], left[g, a, row, 1], left[g, a, row, 2]
+                for column in range(size):
+                    total = x * right[h, b, 0, column] + y * right[h, b, 1, column]
+                    total += z * right[h, b, 2, column]
+                    if size == 4:
+                        total += left[g, a, row, 3] * right[h, b, 3, column]
+                    out[group, item, row, column] = total
+    return out
 
 
 @kernel
-def set_relative(base: FloatArray, a: int, motions: FloatArray, b: int, out: FloatArray) -> None:
-    """Write ``base[a]^-1 motions[b]`` to ``out``."""
-    if len(out) == 3:
-        cosine, sine = base[a, 0, 0], base[a, 1, 0]
-        x, y = motions[b, 0, 2] - base[a, 0, 2], motions[b, 1, 2] - base[a, 1, 2]
-        out[0, 0] = out[1, 1] = cosine * motions[b, 0, 0] + sine * motions[b, 1, 0]
-        out[1, 0] = cosine * motions[b, 1, 0] - sine * motions[b, 0, 0]
-        out[0, 1], out[0, 2], out[1, 2] = -out[1, 0], cosine * x + sine * y, cosine * y - sine * x
-        out[2, 0], out[2, 1], out[2, 2] = 0.0, 0.0, 1.0
-        return
-    for column in range(4):
-        x, y, z = motions[b, 0, column], motions[b, 1, column], motions[b, 2, column]
-        if column == 3:
-            x, y, z = x - base[a, 0, 3], y - base[a, 1, 3], z - base[a, 2, 3]
-        for row in range(3):
-            out[row, column] = base[a, 0, row] * x + base[a, 1, row] * y + base[a, 2, row] * z
-        out[3, column] = column == 3
+def relative_pairs(
+    base: FloatArray, ends: FloatArray, one: IntArray, other: IntArray
+) -> FloatArray:
+    """Give ``base[:, one]^-1 ends[:, other]``. Either first axis may have length 1."""
+    size = base.shape[-1]
+    out = np.empty((max(len(base), len(ends)), len(one), size, size))
+    for group in range(len(out)):
+        g, h = min(group, len(base) - 1), min(group, len(ends) - 1)
+        for item in range(len(one)):
+            a, b = np.uint64(one[item]), np.uint64(other[item])
+            if size == 3:
+                cosine, sine = base[g, a, 0, 0], base[g, a, 1, 0]
+                along, across = ends[h, b, 0, 0], ends[h, b, 1, 0]
+                x, y = ends[h, b, 0, 2] - base[g, a, 0, 2], ends[h, b, 1, 2] - base[g, a, 1, 2]
+                along, across = cosine * along + sine * across, cosine * across - sine * along
+                out[group, item, 0, 0], out[group, item, 0, 1] = along, -across
+                out[group, item, 1, 0], out[group, item, 1, 1] = across, along
+                out[group, item, 0, 2] = cosine * x + sine * y
+                out[group, item, 1, 2] = cosine * y - sine * x
+                out[group, item, 2, 0], out[group, item, 2, 1], out[group, item, 2, 2] = 0, 0, 1
+                continue
+            for column in range(4):
+                x, y, z = ends[h, b, 0, column], ends[h, b, 1, column], ends[h, b, 2, column]
+                if column == 3:
+                    x, y, z = x - base[g, a, 0, 3], y - base[g, a, 1, 3], z - base[g, a, 2, 3]
+                for row in range(3):
+                    total = base[g, a, 0, row] * x + base[g, a, 1, row] * y + base[g, a, 2, row] * z
+                    out[group, item, row, column] = total
+                out[group, item, 3, column] = column == 3
+    return out
 
 
 @kernel
-def _relative(base: FloatArray, motions: FloatArray, out: FloatArray) -> None:
+def _half_turns(motions: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Give coordinates with unit axes, and (2, n): each half angle's sine and cosine, to scale."""
+    out, halves = np.empty((len(motions), 6)), np.empty((2, len(motions)))
     for item in range(len(out)):
-        set_relative(base, item % len(base), motions, item % len(motions), out[item])
-
-
-@kernel
-def _log_in_plane(base: FloatArray, motions: FloatArray, out: FloatArray) -> None:
-    r = np.empty((3, 3))
-    for item in range(len(out)):
-        set_relative(base, item % len(base), motions, item % len(motions), r)
-        out[item, 0], out[item, 1], out[item, 2] = np.arctan2(r[1, 0], r[0, 0]), r[0, 2], r[1, 2]
-
-
-@kernel
-def _log_in_space(base: FloatArray, motions: FloatArray, out: FloatArray) -> None:
-    r = np.empty((4, 4))
-    for item in range(len(out)):
-        set_relative(base, item % len(base), motions, item % len(motions), r)
+        r = motions[item]
         out[item, 3], out[item, 4], out[item, 5] = r[0, 3], r[1, 3], r[2, 3]
         # A quaternion, scaled by its largest part, stays exact at no turn and at a half turn.
         w, x = 1 + r[0, 0] + r[1, 1] + r[2, 2], r[2, 1] - r[1, 2]
@@ -84,38 +87,38 @@ def _log_in_space(base: FloatArray, motions: FloatArray, out: FloatArray) -> Non
             else:
                 w, x, y, z = z, r[0, 2] + r[2, 0], r[1, 2] + r[2, 1], 2 + 2 * r[2, 2] - w
         norm = np.sqrt(x * x + y * y + z * z)
-        scale = np.copysign(2 * np.arctan2(norm, abs(w)) / norm, w) if norm > 0 else 0.0
+        scale = np.copysign(1 / norm, w) if norm > 0 else 0.0
         out[item, 0], out[item, 1], out[item, 2] = scale * x, scale * y, scale * z
+        halves[0, item], halves[1, item] = norm, abs(w)
+    return out, halves
 
 
-def _broadcast(
-    fill: Callable[..., None], one: FloatArray, other: FloatArray, item_shape: tuple[int, ...]
-) -> FloatArray:
-    """Run a kernel over two stacks of motions. It cycles through one that lacks leading axes."""
+def _broadcast(pairs: Callable[..., FloatArray], one: FloatArray, other: FloatArray) -> FloatArray:
+    """Run a kernel over two stacks of motions, without copying one that only lacks leading axes."""
     one, other = np.asarray(one), np.asarray(other)
     if one.shape[-2:] != other.shape[-2:] or one.shape[-2:] not in ((3, 3), (4, 4)):
         raise ValueError(
             f"Motions must be all 3 x 3 or all 4 x 4; got {one.shape} and {other.shape}."
         )
     shape = np.broadcast_shapes(one.shape, other.shape)
-    flat = []
-    for motions in one, other:
-        if motions.shape != shape[-motions.ndim :]:
-            motions = np.broadcast_to(motions, shape)
-        flat.append(np.require(motions, np.float64, ["C", "W"]).reshape(-1, *shape[-2:]))
-    out = np.empty((prod(shape[:-2]), *item_shape))
-    fill(*flat, out)
-    return out.reshape(shape[:-2] + item_shape)
+    stacks = [m if m.shape == shape[-m.ndim :] else np.broadcast_to(m, shape) for m in (one, other)]
+    items = np.arange(min(prod(stack.shape[:-2]) for stack in stacks))
+    if not prod(shape):
+        return np.empty(shape)
+    groups = (
+        np.require(m, np.float64, ["C", "W"]).reshape(-1, len(items), *shape[-2:]) for m in stacks
+    )
+    return pairs(*groups, items, items).reshape(shape)
 
 
 def compose(left: FloatArray, right: FloatArray) -> FloatArray:
     """Give ``left @ right``, faster than NumPy does for such small matrices."""
-    return _broadcast(_compose, left, right, np.shape(left)[-2:])
+    return _broadcast(_compose, left, right)
 
 
 def relative(base: FloatArray, motions: FloatArray) -> FloatArray:
     """Give ``base^-1 motions``: each motion as seen from its base."""
-    return _broadcast(_relative, base, motions, np.shape(base)[-2:])
+    return _broadcast(relative_pairs, base, motions)
 
 
 def inverse(motions: FloatArray) -> FloatArray:
@@ -134,10 +137,18 @@ def log(motions: FloatArray, base: FloatArray | None = None) -> FloatArray:
     >>> log(exp(np.array([0.5, 1.0, 2.0]))).round(12)
     array([0.5, 1. , 2. ])
     """
-    base = np.eye(np.shape(motions)[-1]) if base is None else base
-    if np.shape(motions)[-1] == 3:
-        return _broadcast(_log_in_plane, base, motions, (3,))
-    return _broadcast(_log_in_space, base, motions, (6,))
+    motions = relative(np.eye(np.shape(motions)[-1]) if base is None else base, motions)
+    # The arctangents are NumPy's, which are vectorised.
+    if motions.shape[-1] == 3:
+        coordinates = np.empty(motions.shape[:-1])
+        coordinates[..., 0] = np.arctan2(motions[..., 1, 0], motions[..., 0, 0])
+        coordinates[..., 1], coordinates[..., 2] = motions[..., 0, 2], motions[..., 1, 2]
+        return coordinates
+    in_space, halves = _half_turns(motions.reshape(-1, 4, 4))
+    angles = 2 * np.arctan2(*halves)
+    for axis in range(3):
+        in_space[:, axis] *= angles
+    return in_space.reshape(*motions.shape[:-2], 6)
 
 
 def to_matrices(coordinates: FloatArray) -> FloatArray:

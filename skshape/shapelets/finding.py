@@ -1,12 +1,15 @@
 """From a raw curve to its shape script, whichever way the curve was written down."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.arrays import FloatArray, Seed
 from skshape.compiling import kernel
 from skshape.curves import check_curve, drop_repeats_and_spurs, resample
-from skshape.curves.sampling import _average_bins, _choose_start, _path_lengths, _standardise
+from skshape.curves.arranging import arrange, path_lengths
+from skshape.curves.sampling import average_bins
 from skshape.parameters import check_count
 from skshape.shapelets.fitting import MAX_POINTS
 from skshape.shapelets.pursuit import check_tol, pursue
@@ -33,7 +36,7 @@ def _find_pauses(curve: FloatArray, kept: FloatArray, lengths: FloatArray) -> Fl
 
 def _low_pass(vertices: FloatArray, n_points: int, closed: bool) -> FloatArray:
     """Sample without the detail that falls between samples, which shapelets would chase."""
-    means = _average_bins(vertices, n_points, closed)
+    means = average_bins(vertices, n_points, closed)
     padded = np.concatenate([means[-1:], means, means[:1]])
     bends = padded[:-2] - 2 * means + padded[2:]
     if not closed:
@@ -117,12 +120,9 @@ def find_shapelets(
     vertices = drop_repeats_and_spurs(curve, closed)
     pauses: FloatArray = np.empty((0, 2))
     if len(vertices) < len(curve):
-        pauses = _find_pauses(curve, vertices, _path_lengths(curve, closed))
-    lengths, centre = _path_lengths(vertices, closed), np.zeros(vertices.shape[1])
-    size = _standardise(vertices, lengths, centre)
+        pauses = _find_pauses(curve, vertices, path_lengths(curve, closed))
     # A greedy choice turns on where the samples fall, so geometry decides that.
-    first, way = _choose_start(vertices, lengths, size, closed, 0)
-    vertices = vertices.take(first + way * np.arange(len(vertices)), axis=0, mode="wrap")
+    vertices, centre, size, start, way = arrange(vertices, closed, True, False, True)
     if tol is None:
         points, tol = _low_pass(vertices, choices[0], closed), size * _EXACT
     else:
@@ -136,15 +136,4 @@ def find_shapelets(
         closed=closed,
         random_state=random_state,
     )
-    start = lengths[first] / lengths[-1]
-    positions = start + way * script.positions
-    if closed:
-        cosine, sine = np.cos(2 * np.pi * start), np.sin(2 * np.pi * start)
-        positions %= 1.0
-        base = script.base @ [[cosine, sine], [-way * sine, way * cosine]]
-    else:
-        base = way * script.base
-    coefficients = script.coefficients * [1, way]
-    return ShapeScript(
-        script.centre + centre, base, positions, script.widths, coefficients, atom, closed, pauses
-    )
+    return replace(script.restarted(start, way), centre=script.centre + centre, pauses=pauses)

@@ -136,6 +136,19 @@ class ShapeScript:
         coefficients[self._select(index)] *= factor
         return replace(self, coefficients=coefficients)
 
+    def restarted(self, start: float, way: int) -> Self:
+        """Renumber the positions: 0 becomes ``start``, and with ``way=-1`` they run backwards."""
+        positions, base = start + way * self.positions, way * self.base
+        if self.closed:
+            cosine, sine = np.cos(2 * np.pi * start), np.sin(2 * np.pi * start)
+            positions, base = (
+                positions % 1,
+                self.base @ [[cosine, sine], [-way * sine, way * cosine]],
+            )
+        return replace(
+            self, base=base, positions=positions, coefficients=self.coefficients * [1, way]
+        )
+
     def evaluate(self, at: ArrayLike) -> FloatArray:
         """Give the points (n_points, n_dims) at the fractions ``at`` of the curve's length."""
         at = np.array(at, np.float64, ndmin=1)

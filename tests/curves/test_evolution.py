@@ -3,14 +3,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skshape.curves import arc_lengths, count_crossings, is_simple, resample, signed_area
+from skshape.curves.crossings import first_crossing, untangle
 from skshape.curves.evolution import (
     _count_concavities,
-    _first_crossing,
     _flow,
     _lose_a_concavity,
     _respace,
     evolve_curve,
-    untangle,
 )
 from skshape.datasets.bodies import make_bodies
 
@@ -36,7 +35,7 @@ def test_a_crossing_is_found_exactly_when_there_is_one(rng):
     answers = set()
     for _ in range(100):
         points = CIRCLE[::5] + rng.normal(0, rng.uniform(0.02, 0.06), (60, 2))
-        one, other = _first_crossing(*ring(points))
+        one, other = first_crossing(*ring(points))
         assert (one >= 0) == (count_crossings(points, closed=True) > 0)
         answers.add(one >= 0)
         if one >= 0:

@@ -62,7 +62,7 @@ def test_a_geodesic_runs_steadily_from_one_curve_to_the_other(closed, n_dims, rn
     )
     path = SE3MarkovModel(closed=closed).fit([start]).geodesic(start, end, 5)
     assert max(misfit(path[0], start, closed=closed), misfit(path[-1], end, closed=closed)) < 0.05
-    from_start, from_end = distances([start, end], path, closed=closed)
+    from_start, from_end = distances([start, end], path, closed=closed, n_points=512)
     assert (np.diff(from_start) > 0).all()
     assert (np.diff(from_end) < 0).all()
 
@@ -98,7 +98,7 @@ def test_a_class_that_crosses_itself_says_so():
     model = SE3MarkovModel().fit(
         [np.column_stack([np.sin(t) + 0.3 * np.sin(t) ** 2, np.sin(2 * t)])]
     )
-    with pytest.raises(ValueError, match="No simple curve.*simple=False"):
+    with pytest.raises(ValueError, match=r"No simple curve.*simple=False"):
         model.sample()
     assert not is_simple(model.sample(simple=False)[0], closed=True)
 

@@ -80,7 +80,7 @@ def test_truncated_or_corrupted_files_are_refused(path):
 
 def test_a_newer_file_asks_for_an_upgrade(path):
     rewrite(path, lambda manifest, _: manifest.update(version=2))
-    with pytest.raises(ValueError, match="version 2.*Upgrade"):
+    with pytest.raises(ValueError, match=r"version 2.*Upgrade"):
         load(path)
 
 

@@ -88,7 +88,7 @@ def test_bad_queries_get_clear_errors():
         retriever.kneighbors(n_neighbors=24)
     with pytest.raises(ValueError, match="no model of the class 'five'"):
         retriever.query_class("five")
-    with pytest.raises(ValueError, match="missing from the gallery.*StratifiedKFold"):
+    with pytest.raises(ValueError, match=r"missing from the gallery.*StratifiedKFold"):
         retriever.score(NEW, NEW_Y)
     with pytest.raises(ValueError, match="no labels"):
         retriever.index(X).score(NEW, NEW_Y)

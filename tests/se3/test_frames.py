@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -29,7 +31,7 @@ def test_a_long_step_is_the_product_of_short_ones(rng):
 
 def test_frames_in_space_turn_by_the_least_rotation(rng):
     rotations = se3.curve_to_frames(rng.normal(size=(12, 3)), closed=False)[:-1, :3, :3]
-    for before, after in zip(rotations, rotations[1:], strict=False):
+    for before, after in pairwise(rotations):
         axis = np.cross(before[:, 0], after[:, 0])
         angle = np.arccos(before[:, 0] @ after[:, 0])
         least = Rotation.from_rotvec(angle * axis / np.linalg.norm(axis)).as_matrix()

@@ -1,0 +1,209 @@
+"""The classifier's accuracy and calibration: ``python -m benchmarks.accuracy [section ...]``."""
+
+import numpy as np
+from joblib import Parallel, delayed
+from matplotlib.figure import Figure
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+
+from benchmarks.data import load, scramble, scrambled, splits, take
+from benchmarks.measure import print_table, run_sections, save_figure
+from benchmarks.peers import FEATURES, svc_for
+from skshape import SE3MarkovClassifier, pairwise_shape_distances
+from skshape.alignment.correspondence import Readings
+from skshape.alignment.views import Views
+from skshape.curves import resample
+from skshape.datasets import load_glyphs
+from skshape.markov.decision import USUAL_DISCRIMINANT_WEIGHTS, discriminant_scores
+from skshape.markov.discriminant import calibrate, fit_discriminants
+
+HALF = 10**6
+N_TRAIN = {
+    "fighter_jets": 20,
+    "mpeg7": 10,
+    "swedish_leaves": 25,
+    "momocs_hearts": 15,
+    "kimia99": 5,
+    "cells": HALF,
+    "mosquito": HALF,
+}
+DEFAULT = SE3MarkovClassifier(mirror=True)
+PAPER = SE3MarkovClassifier(
+    n_points=40, align="start", lags=(1,), n_components=1, decision="likelihood", mirror=True
+)
+
+
+def held_out(estimator, X, y, folds):
+    """Give each split's confidences and whether they were right."""
+
+    def one(train, test):
+        model = clone(estimator).fit(take(X, train), y[train])
+        chances = model.predict_proba(take(X, test))
+        return chances.max(axis=1), model.classes_[chances.argmax(axis=1)] == y[test]
+
+    return Parallel(-1, prefer="threads")(delayed(one)(*fold) for fold in folds)
+
+
+def accuracy(estimator, X, y, folds):
+    return 100 * np.mean([right.mean() for _, right in held_out(estimator, X, y, folds)])
+
+
+def calibration_error(confidences, right):
+    """Over ten equal bins of confidence."""
+    bins = np.minimum((10 * confidences).astype(int), 9)
+    return np.abs(np.bincount(bins, right - confidences)).sum() / len(right)
+
+
+def noisy(curves, rng):
+    """Resample to 300 vertices, and shake each by 2% of the RMS radius."""
+    even = [resample(curve, 300, closed=True) for curve in curves]
+    return [c + rng.normal(0, 0.02 * np.sqrt(c.var(axis=0).sum()), c.shape) for c in even]
+
+
+def outlines_section():
+    def row(name, X, y, n_train):
+        folds, peers = splits(y, n_train), []
+        for features in FEATURES.values():
+            table, svc = features(X), svc_for(features)
+            peers.append(
+                100 * np.mean([svc.fit(table[a], y[a]).score(table[b], y[b]) for a, b in folds])
+            )
+        ours = accuracy(DEFAULT, X, y, folds)
+        ratio = (100 - ours) / (100 - peers[0]) if peers[0] < 100 else "-"
+        return name, "half" if n_train == HALF else n_train, ours, *peers, ratio
+
+    def rows():
+        for name, n_train in N_TRAIN.items():
+            yield row(name, *scrambled(name), n_train)
+        X, y = scrambled("swedish_leaves")
+        yield row("swedish_leaves, 2% noise", noisy(X, np.random.default_rng(0)), y, 25)
+        glyphs = load_glyphs()
+        yield row("glyphs", scramble(glyphs.curves), glyphs.labels, 10)
+
+    header = ["Set", "Training, a class", "skshape", *FEATURES, "Errors over Fourier's"]
+    print_table("Accuracy, %", header, rows())
+
+
+def calibration_section():
+    def row(name):
+        X, y = scrambled(name)
+        results, rng = held_out(DEFAULT, X, y, splits(y, N_TRAIN[name])), np.random.default_rng(0)
+        by_chance = [calibration_error(c, rng.random(len(c)) < c) for c, _ in results * 50]
+        each = [calibration_error(*result) for result in results]
+        return name, calibration_error(*np.hstack(results)), np.mean(each), np.mean(by_chance)
+
+    header = ["Set", "Splits pooled", "Mean of splits", "The same, if perfectly calibrated"]
+    print_table("Expected calibration error", header, map(row, ["mpeg7", "momocs_hearts"]))
+
+
+def paper_section():
+    X, y = scrambled("fighter_jets")
+    grid = {"n_points": [8, 12, 16, 20, 30, 40, 60, 80]}
+    search = GridSearchCV(PAPER, grid, cv=splits(y, 20), refit=False).fit(X, y)
+    errors = 70 * (1 - search.cv_results_["mean_test_score"])
+    print_table(
+        "The paper's model on fighter jets",
+        ["n_points", *map(str, grid["n_points"])],
+        [("Errors in 70", *errors)],
+    )
+    ax = Figure(figsize=(5, 3.5), layout="constrained").subplots()
+    ax.plot(grid["n_points"], errors / 70, marker="o")
+    ax.set(xlabel="n_points", ylabel="Error", title="Fighter jets, the paper's model")
+    save_figure(ax.figure, "markov-figure-1")
+
+
+def without_each(X, y, train, test):
+    """Refit the default's discriminant on parts of its evidence."""
+    model = clone(DEFAULT).fit(take(X, train), y[train])
+    comparison, labels = model.comparison_, np.searchsorted(model.classes_, y)
+    views, mixtures = Views.of(X, comparison, 1), [m.mixture_ for m in model.models_.values()]
+    features = model.evidence_.transform(views, comparison, 1)
+    seen, unseen = (Readings.of(views.take(rows).samples, comparison) for rows in (train, test))
+    _, blocks = np.unique(model.evidence_.scales, return_index=True)
+    blocks = np.searchsorted(np.sort(blocks), np.arange(features.shape[1]), side="right") - 1
+    accuracies = []
+    for left_out in [(), (0, 1, 2), (1,), (2,), (3,), (4,), "chains"]:
+        kept = features[:, ~np.isin(blocks, () if left_out == "chains" else left_out)]
+        coefficients, linear = fit_discriminants(kept[train], labels[train])
+        used = [0, 1, 3] if left_out == "chains" else slice(None)
+        scores = discriminant_scores(linear, mixtures, seen, labels[train], 1)[..., used]
+        weights = calibrate(scores, labels[train], USUAL_DISCRIMINANT_WEIGHTS[used])
+        linear = np.tensordot(kept[test], coefficients, axes=1)
+        scores = discriminant_scores(linear, mixtures, unseen, None, 1)[..., used]
+        accuracies.append(100 * np.mean((scores @ weights).argmax(axis=1) == labels[test]))
+    return accuracies
+
+
+def ingredients_section():
+    names = ["mpeg7", "swedish_leaves", "momocs_hearts", "cells"]
+    sets = [(X, y, splits(y, N_TRAIN[name])) for name in names for X, y in [scrambled(name)]]
+    steps = {
+        "The paper's model, start found": {},
+        "+ 64 points and longer steps": {"n_points": 64, "lags": None},
+        "+ elastic correspondence": {"align": "elastic"},
+        "+ three chains a class": {"n_components": 3},
+    }
+    leaving = ["The default", "- all landmarks", "- whitened view", "- closed-gap view"]
+    leaving += ["- coarse prototypes", "- fine prototypes", "- chains"]
+
+    def rows():
+        estimator = clone(PAPER)
+        for name, options in steps.items():
+            yield name, *(accuracy(estimator.set_params(**options), *each) for each in sets)
+        run = Parallel(-1, prefer="threads")
+        columns = [
+            np.mean(run(delayed(without_each)(X, y, *f) for f in folds), axis=0)
+            for X, y, folds in sets
+        ]
+        yield from zip(leaving, *columns, strict=True)
+
+    print_table("What each ingredient adds, %", ["Model", *names], rows())
+
+
+def other_kinds_section():
+    def row(name, n_train, **options):
+        as_drawn = options.get("directed", False)
+        X, y = scrambled(name, closed=options["closed"], rotate=not as_drawn, reverse=not as_drawn)
+        folds = splits(y, n_train or HALF)
+        if n_train is None:
+            groups = load(name, "groups")[1]
+            folds = [
+                (np.flatnonzero(groups != g), np.flatnonzero(groups == g))
+                for g in np.unique(groups)
+            ]
+        setting = ", ".join(f"{key}={value}" for key, value in options.items())
+        protocol = "half" if n_train else "all other subjects"
+        return name, f"`{setting}`", protocol, accuracy(SE3MarkovClassifier(**options), X, y, folds)
+
+    def rows():
+        yield row("dipy_bundles", HALF, closed=False)
+        yield row("dipy_bundles", None, closed=False)
+        yield row(
+            "character_trajectories", HALF, closed=False, directed=True, normalize_rotation=False
+        )
+        yield row("momocs_olea", HALF, closed=False, mirror=True)
+        yield row("leaf_bending3d_synthetic", HALF, closed=True)
+
+    print_table(
+        "Open curves and curves in space, %", ["Set", "Options", "Training", "Accuracy"], rows()
+    )
+
+
+def invariance_section():
+    def row(name):
+        X = load(name)[0][:300]
+        distances = pairwise_shape_distances(X, scramble(X, 1))
+        return name, 100 * np.diag(distances).max() / np.median(distances)
+
+    print_table("A scrambled copy", ["Set", "Largest distance, % of the median"], map(row, N_TRAIN))
+
+
+if __name__ == "__main__":
+    run_sections(
+        outlines_section,
+        calibration_section,
+        paper_section,
+        ingredients_section,
+        other_kinds_section,
+        invariance_section,
+    )
