@@ -172,11 +172,12 @@ def other_kinds_section():
                 for g in np.unique(groups)
             ]
         setting = ", ".join(f"{key}={value}" for key, value in options.items())
-        protocol = "half" if n_train else "all other subjects"
+        protocol = {HALF: "half", None: "all other subjects"}.get(n_train, f"{n_train} a class")
         return name, f"`{setting}`", protocol, accuracy(SE3MarkovClassifier(**options), X, y, folds)
 
     def rows():
         yield row("dipy_bundles", HALF, closed=False)
+        yield row("dipy_bundles", 200, closed=False)
         yield row("dipy_bundles", None, closed=False)
         yield row(
             "character_trajectories", HALF, closed=False, directed=True, normalize_rotation=False

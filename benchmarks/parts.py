@@ -1,12 +1,5 @@
-"""Parts, the part dictionary and the shape grammar.
+"""Parts, their dictionary and the grammar: ``python -m benchmarks.parts [section ...]``."""
 
-    python -m benchmarks.parts [section ...]
-
-The sections are finding, planted, supervised, samples, ablation, recognition, figures and speed.
-All but speed run by default.
-"""
-
-import sys
 from functools import cache
 from itertools import product
 
@@ -15,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
 from benchmarks.data import OUTPUT, load, scramble, split, take
-from benchmarks.measure import best_time, print_table
+from benchmarks.measure import best_time, print_table, run_sections
 from benchmarks.peers import fourier_classifier
 from skshape.alignment import pairwise_shape_distances
 from skshape.curves import is_simple, resample, sample_curves
@@ -334,11 +327,5 @@ def speed():
     print_table("One thread", [*header, "Fit a class, s", "The slowest class, s"], rows)
 
 
-SECTIONS = [finding, planted, supervised, samples, ablation, recognition, figures, speed]
-
 if __name__ == "__main__":
-    by_name = {section.__name__: section for section in SECTIONS}
-    if set(sys.argv[1:]) - set(by_name):
-        sys.exit(__doc__)
-    for name in sys.argv[1:] or list(by_name)[:-1]:
-        by_name[name]()
+    run_sections(finding, planted, supervised, samples, ablation, recognition, figures, speed)

@@ -35,7 +35,8 @@ def ktch_features(curves):
     from ktch.harmonic import EllipticFourierAnalysis
 
     analysis = EllipticFourierAnalysis(n_harmonics=N_HARMONICS)
-    return np.asarray(analysis.fit_transform(anticlockwise(curves)))
+    table = np.asarray(analysis.fit_transform(anticlockwise(curves)))
+    return table.reshape(len(curves), 4, -1)[:, :, 1:].reshape(len(curves), -1)  # not the centre
 
 
 FEATURES = {

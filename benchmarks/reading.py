@@ -76,7 +76,7 @@ def outline_rows():
             yield suffix, writing, best_time(partial(read_shapes, path), repeats=1)
 
 
-if __name__ == "__main__":
+def main():
     cv2.setNumThreads(1)
     print_table("The 1,400 MPEG-7 images", ["Reader", "Seconds", "Ratio"], folder_rows())
     print_table(
@@ -86,3 +86,7 @@ if __name__ == "__main__":
     )
     print_table("Label images", ["Objects", "Seconds", "Microseconds each"], label_rows())
     print_table("A million vertices", ["Format", "Write, s", "Read, s"], outline_rows())
+
+
+if __name__ == "__main__":
+    main()

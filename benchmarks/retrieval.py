@@ -22,7 +22,7 @@ def retriever(**options):
 
 
 def fourier_ranking(X):
-    """Rank by magnitudes as they are, standardised or under a root: whichever a score likes best."""
+    """Rank by magnitudes as they are, standardised, and under a root. The best one counts."""
     sizes = fourier_magnitudes(X)
     return [np.argsort(cdist(each, each), axis=1) for each in (sizes, scale(sizes), np.sqrt(sizes))]
 

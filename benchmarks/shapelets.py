@@ -1,11 +1,5 @@
-"""Shapelets beside elliptic Fourier descriptors and scikit-learn's orthogonal matching pursuit.
+"""Shapelets beside their peers: ``python -m benchmarks.shapelets [section ...]``."""
 
-python -m benchmarks.shapelets [error | planted | accuracy | resolution | speed] ...
-
-Without arguments, every section runs but ``speed``, which needs a quiet machine.
-"""
-
-import sys
 import warnings
 
 import numpy as np
@@ -16,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.data import load, scramble, split, take
-from benchmarks.measure import best_time, print_table
+from benchmarks.measure import best_time, print_table, run_sections
 from benchmarks.peers import fourier_classifier, pyefd_features
 from skshape.curves import arc_lengths, resample
 from skshape.shapelets import (
@@ -293,17 +287,7 @@ def speed_section():
     print_table("Features", header, map(transform_row, ["mpeg7", "swedish_leaves"]))
 
 
-SECTIONS = {
-    "error": error_section,
-    "planted": planted_section,
-    "accuracy": accuracy_section,
-    "resolution": resolution_section,
-    "speed": speed_section,
-}
-
 if __name__ == "__main__":
-    names = sys.argv[1:] or [name for name in SECTIONS if name != "speed"]
-    if not set(names) <= set(SECTIONS):
-        sys.exit(__doc__)
-    for name in names:
-        SECTIONS[name]()
+    run_sections(
+        error_section, planted_section, accuracy_section, resolution_section, speed_section
+    )

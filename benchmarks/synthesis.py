@@ -21,7 +21,7 @@ def members(X, y, rows):
 
 def samples_section():
     def row(name, method):
-        """Models see half of each class. The judge sees the other half, and is tested on the first."""
+        """Models see half of each class. The judge learns from the other half."""
         X, y = scrambled(name)
         [(train, other)] = splits(y, 10**6, 1)
         judge, drawn, novelty = fourier_classifier().fit(take(X, other), y[other]), [], []
@@ -123,7 +123,8 @@ def memory_section():
     script = """
         from benchmarks.data import load
         from skshape import SE3MarkovModel
-        SE3MarkovModel(n_points=500, n_components={}).fit(load("swedish_leaves")[0][:1000]).mean_shape_
+        leaves = load("swedish_leaves")[0][:1000]
+        SE3MarkovModel(n_points=500, n_components={}).fit(leaves).mean_shape_
     """
     rows = ((count, peak_megabytes(script.format(count))) for count in (1, 3))
     print_table("1,000 curves of 500 points", ["Chains", "Process peak, MB"], rows)

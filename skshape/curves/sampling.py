@@ -92,8 +92,9 @@ def _sample_batch(
         curve, centre, size, _, _ = arrange(curve, closed, reorder, directed, mirror)
         # Arc length is measured again after a first average, since noise and the stairs of
         # pixels lengthen some stretches more than others.
-        curve = average_bins(curve, _OVERSAMPLING * n_points, closed)
-        curve = average_bins(curve, n_points, closed)
+        if reorder or len(curve) != n_points:
+            curve = average_bins(curve, _OVERSAMPLING * n_points, closed)
+            curve = average_bins(curve, n_points, closed)
         sizes[index] = centre_polygon(curve, path_lengths(curve, closed), centre)
         mirrored[index] = mirror and reorder and handedness(curve) < -TIE * size**n_dims
         for axis in range(n_dims):
@@ -131,7 +132,8 @@ def sample_curves(
     n_points : int
     closed : bool
     reorder : bool, default=True
-        Choose the start and the direction by geometry. If False, keep the first vertex.
+        Choose the start and the direction by geometry. If False, keep the first vertex, and take
+        a curve that has ``n_points`` vertices as it is, since those may be landmarks.
     directed : bool, default=False
         Keep the direction of open curves.
     mirror : bool, default=False

@@ -18,6 +18,8 @@ from skshape.arrays import FloatArray
 from skshape.curves import Samples
 from skshape.markov.grouping import find_groups, fit_template
 
+_SHARPENING = 1 / 24 + 1 / 12  # of the second difference: what each of those two takes off
+
 
 class Chart(NamedTuple):
     """A mean shape, and the maps between aligned curves and vectors."""
@@ -58,7 +60,7 @@ class Chart(NamedTuple):
         coordinates = vectors[:, : n_edges * n_dims].reshape(-1, n_edges, n_dims) * np.sqrt(n_edges)
         lengths = (self.root_lengths + self.root_lengths.mean() * coordinates[..., -1]) ** 2
         edges = _turned(self.rotations, coordinates[..., :-1])[..., :n_dims, 0] * lengths[..., None]
-        curves = edges_to_curves(edges, closed=self.comparison.closed)
+        curves = _sharpened(edges_to_curves(edges, closed=self.comparison.closed), self.comparison)
         if self.comparison.normalize_size:
             return curves
         return curves * np.exp(self.log_size + vectors[:, -1, None, None])
@@ -72,6 +74,14 @@ def edges_to_curves(edges: FloatArray, *, closed: bool) -> FloatArray:
         edges = (edges - gaps * lengths / lengths.sum(axis=1, keepdims=True))[:, :-1]
     curves = np.pad(edges.cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
     return curves - curves.mean(axis=1, keepdims=True)
+
+
+def _sharpened(curves: FloatArray, comparison: Comparison) -> FloatArray:
+    """Give back the detail that is lost in averaging over arcs and in joining points by chords."""
+    bends = np.roll(curves, 1, axis=1) - 2 * curves + np.roll(curves, -1, axis=1)
+    if not comparison.closed:
+        bends[:, [0, -1]] = 0
+    return curves - _SHARPENING * bends
 
 
 def _edges(points: FloatArray, comparison: Comparison) -> FloatArray:

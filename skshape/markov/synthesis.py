@@ -15,7 +15,7 @@ from skshape.markov.chart import Chart, fit_chart, principal_modes
 from skshape.markov.mixture import Mixture
 
 Draw = Callable[[int, np.random.RandomState], FloatArray]
-_PRIOR_TURN, _PRIOR_STRETCH, _PRIOR_REACH = 0.15, 0.06, 1 / 24
+_PRIOR_TURN, _PRIOR_STRETCH, _PRIOR_REACH = 0.08, 0.03, 1 / 24
 _LARGEST_LOOP = 0.02  # of the area, among the loops that are mended
 _MOST_TRIES = 200  # for each simple curve
 

@@ -14,10 +14,10 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 from skshape.retrieval.search import least
 
-_MOST_LINKS = 14
-_PROFILE_LENGTH = 100
+_MOST_LINKS = 9
+_PROFILE_LENGTH = 128
 _N_STEPS = 6
-_ONE_WAY = 0.2  # what a link is worth if it is not returned
+_ONE_WAY = 0.3  # what a link is worth if it is not returned
 _OWN_WEIGHT = 3.0  # of the distance's links, against each other view's
 _FULL_OVERLAP = 0.3  # what is left of a distance where the profiles agree, so that order survives
 

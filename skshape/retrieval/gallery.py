@@ -63,7 +63,7 @@ def _nearest(task: _Task, count: int, *arrays: np.ndarray) -> tuple[FloatArray, 
 
 def link_gallery(gallery: Entries, comparison: Comparison, n_jobs: int | None) -> Graph:
     """Build the graph that diffusion runs on."""
-    tasks = _tasks(gallery, comparison, SHORTLIST)
+    tasks = _tasks(gallery, comparison, 2 * SHORTLIST)  # one view's nearest may be far in the rest
     parts = run_each(_neighbourhoods, tasks, *gallery, n_jobs=n_jobs)
     return build_graph(Neighbourhoods(*map(np.concatenate, zip(*parts, strict=True))))
 

@@ -15,10 +15,10 @@ from skshape.markov.discriminant import fit_discriminants
 
 _N_DIMENSIONS = 64
 _SHRINKAGE = 5e-4  # of the within-class variance, added in every direction
-_EMBEDDING_SHARES = {False: 0.2, True: 0.45}  # of the log distance, without and with labels
+_EMBEDDING_SHARES = {False: 0.2, True: 0.4}  # of the log distance, without and with labels
 _REMOTENESS = 0.4  # how far a shape that is far from everything has its distances cut
-_SAME_CLASS = 0.45  # how far two shapes that surely share a class do
-_SHARPNESS, _NO_CLASS = 15.0, 0.2  # a class needs a score above the second to count
+_SAME_CLASS = 0.75  # how far two shapes that surely share a class do
+_SHARPNESS, _NO_CLASS = 9.0, 0.35  # a class needs a score above the second to count
 
 
 class Entries(NamedTuple):
