@@ -123,9 +123,11 @@ def without_each(X, y, train, test):
     blocks = np.searchsorted(np.sort(blocks), np.arange(features.shape[1]), side="right") - 1
     accuracies = []
     for left_out in [(), (0, 1, 2), (1,), (2,), (3,), (4,), "chains"]:
-        kept = features[:, ~np.isin(blocks, () if left_out == "chains" else left_out)]
-        coefficients, linear = fit_discriminants(kept[train], labels[train])
-        used = [0, 1, 3] if left_out == "chains" else slice(None)
+        is_kept = ~np.isin(blocks, () if left_out == "chains" else left_out)
+        kept = features[:, is_kept]
+        n_elastic = (blocks[is_kept] < 3).sum() or is_kept.sum()
+        coefficients, linear = fit_discriminants(kept[train], labels[train], n_elastic)
+        used = [0, 1, 2, 4] if left_out == "chains" else slice(None)
         scores = discriminant_scores(linear, mixtures, seen, labels[train], 1)[..., used]
         weights = calibrate(scores, labels[train], USUAL_DISCRIMINANT_WEIGHTS[used])
         linear = np.tensordot(kept[test], coefficients, axes=1)

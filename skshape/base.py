@@ -1,5 +1,6 @@
 """What the estimators share: their tags, and checking ``X`` and ``y``."""
 
+from numbers import Number
 from typing import Any, Self
 
 import numpy as np
@@ -69,7 +70,7 @@ def check_labels(y: ArrayLike | None, *, n_curves: int) -> np.ndarray:
     if len(labels) != n_curves:
         raise ValueError(f"X has {n_curves} curves, but y has {len(labels)} labels.")
     if labels.dtype == object:
-        missing = [label is None or label != label for label in labels]
+        missing = [not isinstance(label, str | Number) or label != label for label in labels]
         if any(missing):
             raise ValueError(f"y[{missing.index(True)}] is missing. Label or remove that curve.")
     check_classification_targets(labels)

@@ -1,13 +1,35 @@
 """Share batches of work among joblib's workers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import ThreadingBackend, get_active_backend
+from tqdm import tqdm
 
 Result = TypeVar("Result")
+
+_shows_progress = ContextVar("shows_progress", default=False)
+
+
+@contextmanager
+def progress_bars(shown: bool = True) -> Iterator[None]:
+    """Within this block, show a bar for any `run_each` of this thread that takes over a second."""
+    token = _shows_progress.set(shown)
+    try:
+        yield
+    finally:
+        _shows_progress.reset(token)
+
+
+def _collect(results: Iterator[Result], count: int) -> list[Result]:
+    if not _shows_progress.get():
+        return list(results)
+    with progress_bars(False):
+        return list(tqdm(results, total=count, delay=1, leave=False, unit="batch"))
 
 
 def batches(n_items: int, batch_size: int) -> list[slice]:
@@ -31,9 +53,9 @@ def run_each(
     items = list(items)
     n_workers = min(effective_n_jobs(n_jobs), len(items))
     if n_workers < 2:
-        return [function(item, *shared) for item in items]
+        return _collect((function(item, *shared) for item in items), len(items))
     if isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend):
         # joblib looks for results every 10 ms, which is longer than many whole calls take.
         with ThreadPoolExecutor(n_workers) as pool:
-            return list(pool.map(lambda item: function(item, *shared), items))
+            return _collect(pool.map(lambda item: function(item, *shared), items), len(items))
     return Parallel(n_jobs=n_jobs, batch_size=1)(delayed(function)(item, *shared) for item in items)

@@ -30,6 +30,11 @@ class Evidence(NamedTuple):
     centres: FloatArray
     scales: FloatArray
 
+    @property
+    def n_elastic(self) -> int:
+        """How many of the costs, which come first, are to landmarks."""
+        return self.landmarks.shape[0] * self.landmarks.shape[1]
+
     def transform(self, views: Views, comparison: Comparison, n_jobs: int | None) -> FloatArray:
         """Give (n_curves, n_costs), centred on the training curves and of mean square length 1."""
         costs = np.hstack(_all_costs(views, self[:3], comparison, n_jobs))  # type: ignore[arg-type]
@@ -37,8 +42,7 @@ class Evidence(NamedTuple):
 
     def remoteness(self, features: FloatArray) -> FloatArray:
         """Give each curve's mean log cost to the landmarks, less that of the training curves."""
-        count = np.prod(self.landmarks.shape[:2])
-        return (features[:, :count] * self.scales[:count]).mean(axis=1)
+        return (features[:, : self.n_elastic] * self.scales[: self.n_elastic]).mean(axis=1)
 
 
 def _log_costs(costs: FloatArray, floors: FloatArray) -> FloatArray:

@@ -12,7 +12,7 @@ import skshape
 from skshape.cli.output import check_output, print_table
 from skshape.curves import check_curves
 from skshape.io import Shapes, read_shapes, write_shapes
-from skshape.threads import batches
+from skshape.threads import batches, progress_bars
 
 Rows = list[dict[str, Any]]
 
@@ -23,7 +23,9 @@ def run(args: Namespace) -> None:
     inputs = [*given.get("shapes", []), *([args.model] if "model" in given else [])]
     if output := given.get("output") or given.get("report"):
         check_output(output, inputs)
-    if rows := _COMMANDS[args.command](args):
+    with progress_bars(not args.quiet):
+        rows = _COMMANDS[args.command](args)
+    if rows:
         print_table(rows, args.format)
     if output:
         _note(args, f"Wrote {output}.")
@@ -144,7 +146,6 @@ def _index(args: Namespace) -> Rows:
     shapes, rerank = _read(args), "diffusion" if args.diffusion else None
     options = {"n_points": args.n_points, "mirror": args.mirror, "rerank": rerank}
     retriever = skshape.MahalanobisShapeRetriever(**options, **_comparison(args, shapes))
-    _note(args, "Indexing...")
     retriever.fit(shapes.curves, shapes.labels if args.learn else None)
     skshape.save(retriever, args.output, metadata={"names": shapes.names, "labels": shapes.labels})
     return [{"n_curves": len(shapes)}]
@@ -183,7 +184,7 @@ def _sample(args: Namespace) -> Rows:
             f"{args.model} has no class {args.label!r}. Its classes are {list(models)}."
         )
     chosen = list(models) if args.label is None else [args.label]
-    options = {"simple": False} if args.allow_crossings else {}
+    options = {"simple": False} if args.allow_crossings and hasattr(saved, "closed") else {}
     curves = [c for label in chosen for c in models[label].sample(args.count, args.seed, **options)]
     labels = np.repeat(chosen, args.count)
     names = [f"{label}-{index % args.count + 1}" for index, label in enumerate(labels)]

@@ -34,13 +34,27 @@ class Pieces(NamedTuple):
     values: np.ndarray
 
 
+@kernel
+def _sparse_nonzero(flags: BoolArray, words: IntArray, count: int) -> IntArray:
+    """Give the places of the ``count`` set flags, passing over 32 clear ones at a time."""
+    places, found = np.empty(count + 1, np.int64), np.uint64(0)
+    for block in range(len(words) // 4):
+        if words[4 * block] | words[4 * block + 1] | words[4 * block + 2] | words[4 * block + 3]:
+            for word in range(4 * block, 4 * block + 4):
+                if words[word]:
+                    for place in range(8 * word, 8 * word + 8):
+                        places[found] = place
+                        found += np.uint64(flags[np.uint64(place)])
+    return places[:count]
+
+
 def find_runs(pixels: np.ndarray) -> Runs:
     """Cut a C-contiguous 2-D picture into runs."""
     flat = pixels.ravel()
-    changes = np.empty(flat.size + 1, bool)
-    np.not_equal(flat[1:], flat[:-1], out=changes[1:-1])
-    changes[:: pixels.shape[1]] = True
-    starts = changes.nonzero()[0]
+    changes = np.empty(flat.size // 32 * 32 + 32, bool)
+    np.not_equal(flat[1:], flat[:-1], out=changes[1 : flat.size])
+    changes[:: pixels.shape[1]], changes[flat.size + 1 :] = True, False
+    starts = _sparse_nonzero(changes, changes.view(np.uint64), np.count_nonzero(changes))
     return Runs(starts, flat[starts[:-1]], pixels.shape)
 
 

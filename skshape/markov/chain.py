@@ -10,7 +10,7 @@ from skshape.compiling import kernel, require_alike
 from skshape.curves import Samples
 from skshape.threads import batches
 
-_MOTIONS_AT_ONCE = 500_000
+_MOTIONS_AT_ONCE = 20_000  # more would leave the cache
 
 
 class Chain(NamedTuple):

@@ -113,7 +113,7 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
         else:
             rng = check_random_state(self.random_state)
             evidence, features = fit_evidence(views, labels, comparison, rng, self.n_jobs)
-            coefficients, linear = fit_discriminants(features, labels)
+            coefficients, linear = fit_discriminants(features, labels, evidence.n_elastic)
             held_out = discriminant_scores(linear, mixtures, readings, labels, self.n_jobs)
             usual = USUAL_DISCRIMINANT_WEIGHTS
         self.score_weights_, self.log_prior_offsets_ = calibrate(held_out, labels, usual), offsets

@@ -7,7 +7,9 @@ from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.markov.mixture import Mixture
 from skshape.threads import run_each
 
-USUAL_DISCRIMINANT_WEIGHTS = np.array([6.0, 6.0, 1.0, 0.5])  # the order of `discriminant_scores`
+USUAL_DISCRIMINANT_WEIGHTS = np.array(
+    [4.0, 4.0, 4.0, 1.0, 0.5]
+)  # the order of `discriminant_scores`
 USUAL_LIKELIHOOD_WEIGHTS = np.array([3.0])
 _CLOSE = 0.5  # a third class has its chains consulted if its score is within this of the best
 _WIDEST_LEAD = 3.0  # nats for each step, so that one wild Gaussian tail cannot decide alone
@@ -58,7 +60,7 @@ def discriminant_scores(
     labels: IntArray | None,
     n_jobs: int | None,
 ) -> FloatArray:
-    """Add to ``linear`` scores (n_curves, n_classes, 2) the chains' verdict and the frequencies.
+    """Add to ``linear`` scores (n_curves, n_classes, 3) the chains' verdict and the frequencies.
 
     Only the leading two or three classes are scored. The others count as the worst of those.
     """

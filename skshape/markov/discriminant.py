@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cholesky
+from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dtrtri
 from scipy.optimize import minimize
 from scipy.special import log_softmax
@@ -9,11 +10,25 @@ from scipy.special import log_softmax
 from skshape.arrays import FloatArray, IntArray
 from skshape.threads import batches
 
-SHRINKAGES = np.array([0.01, 0.3])  # a sharp fit for distinct classes, a smooth one for overlap
+
+def fit_discriminants(
+    features: FloatArray, labels: IntArray, n_elastic: int
+) -> tuple[FloatArray, FloatArray]:
+    """Fit three discriminants, as `fit_ridges` does, for calibration to weigh.
+
+    One is sharp, for distinct classes, and one smooth, for classes that overlap. The third sees
+    only the first ``n_elastic`` features, the costs to landmarks, which noise disturbs least.
+    """
+    coefficients, held_out = fit_ridges(features, labels, (0.01, 0.3))
+    elastic, elastic_held_out = fit_ridges(features[:, :n_elastic], labels, (0.02,))
+    elastic = np.pad(elastic, [(0, len(coefficients) - n_elastic), (0, 0), (0, 0)])
+    return np.dstack([coefficients, elastic]), np.dstack([held_out, elastic_held_out])
 
 
-def fit_discriminants(features: FloatArray, labels: IntArray) -> tuple[FloatArray, FloatArray]:
-    """Regress class indicators on centred features, once for each of `SHRINKAGES`.
+def fit_ridges(
+    features: FloatArray, labels: IntArray, shrinkages: tuple[float, ...]
+) -> tuple[FloatArray, FloatArray]:
+    """Regress class indicators on centred features, once for each shrinkage.
 
     This is shrinkage LDA in its least-squares form, whose leave-one-out scores are exact and free.
 
@@ -29,7 +44,7 @@ def fit_discriminants(features: FloatArray, labels: IntArray) -> tuple[FloatArra
     is_wide = n_curves <= n_features
     gram = features @ features.T if is_wide else features.T @ features
     coefficients, held_out = [], []
-    for shrinkage in SHRINKAGES:
+    for shrinkage in shrinkages:
         factor = cholesky(gram + shrinkage * np.eye(len(gram)), lower=True, check_finite=False)
         whitening = dtrtri(factor, lower=True)[0]
         if is_wide:
@@ -37,8 +52,11 @@ def fit_discriminants(features: FloatArray, labels: IntArray) -> tuple[FloatArra
             leverages = 1 - shrinkage * np.square(whitening).sum(axis=0)
         else:
             fitted = whitening.T @ (whitening @ (features.T @ targets))
-            parts = (features[rows] @ whitening.T for rows in batches(n_curves, 4096))
-            leverages = np.concatenate([np.square(part).sum(axis=1) for part in parts])
+            parts = (
+                dtrmm(1, whitening, features[rows].T, lower=True)
+                for rows in batches(n_curves, 4096)
+            )
+            leverages = np.concatenate([np.square(part).sum(axis=0) for part in parts])
         coefficients.append(fitted)
         misses = (targets - features @ fitted) / (1 - 1 / n_curves - leverages)[:, None]
         held_out.append(targets - misses)

@@ -45,7 +45,7 @@ class Mixture(NamedTuple):
         return aligned, *whitened_residuals(chain, aligned, self.lags, closed=closed, sized=sized)
 
     def _batches(self, readings: Readings) -> list[slice]:
-        return batches(len(readings.points), 2**14 // self.comparison.n_points)
+        return batches(len(readings.points), 2**13 // self.comparison.n_points)
 
     def fits(self, readings: Readings, own: IntArray | None = None) -> Iterator[Fit]:
         """Align a batch of curves with each chain in turn, and score their steps.

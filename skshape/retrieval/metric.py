@@ -11,7 +11,7 @@ from skshape.alignment.evidence import COST_OFFSET, Evidence, fit_evidence
 from skshape.alignment.views import Views
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.curves import Samples
-from skshape.markov.discriminant import fit_discriminants
+from skshape.markov.discriminant import fit_ridges
 
 _N_DIMENSIONS = 64
 _SHRINKAGE = 5e-4  # of the within-class variance, added in every direction
@@ -88,36 +88,42 @@ def combine(costs: FloatArray, query: Entries, gallery: Entries, members: IntArr
     return np.maximum(mean - COST_OFFSET, 0) * np.exp(-discount)
 
 
-def _fit_projection(features: FloatArray, labels: IntArray | None) -> FloatArray:
+def _fit_projection(features: FloatArray, labels: IntArray) -> FloatArray:
     """Give the directions that vary most; with labels, in units of the within-class spread."""
     features = features.astype(np.float64)
     is_wide = len(features) < features.shape[1]
-    variances, axes = eigh(features @ features.T if is_wide else features.T @ features)
+    variances, axes = eigh(
+        features @ features.T if is_wide else features.T @ features, driver="evd"
+    )
     kept = np.flatnonzero(variances > 1e-6)[::-1]
     axes = features.T @ axes[:, kept] / np.sqrt(variances[kept]) if is_wide else axes[:, kept]
-    if labels is not None and len(kept):
-        scores, members = features @ axes, np.eye(labels.max() + 1)[labels]
-        residuals = scores - (members.T @ scores / members.sum(axis=0)[:, None])[labels]
-        within = residuals.T @ residuals
-        ridge = _SHRINKAGE * max(within.trace(), 0.1 * variances.sum())
-        axes = axes @ eigh(np.diag(variances[kept]), within + ridge * np.eye(len(kept)))[1][:, ::-1]
+    if labels.any() and len(kept):
+        members = np.eye(labels.max() + 1)[labels]
+        centres = (members / np.sqrt(members.sum(axis=0))).T @ features @ axes
+        total = np.diag(variances[kept])
+        within = total - centres.T @ centres
+        within += _SHRINKAGE * max(within.trace(), 0.1 * total.trace()) * np.eye(len(kept))
+        largest = max(len(kept) - _N_DIMENSIONS, 0), len(kept) - 1
+        axes = axes @ eigh(total, within, subset_by_index=largest)[1][:, ::-1]
     axes = axes[:, :_N_DIMENSIONS]
     return axes / np.sqrt(2 * np.square(features @ axes).sum(axis=1).mean() + 1e-12)
 
 
 def fit_metric(
     views: Views,
-    labels: IntArray | None,
+    labels: IntArray,
     comparison: Comparison,
     rng: np.random.RandomState,
     n_jobs: int | None,
-) -> Metric:
-    """Learn the embedding, and with two classes or more, how to tell a curve's class."""
-    groups = np.zeros(len(views.sizes), np.int64) if labels is None else labels
-    evidence, features = fit_evidence(views, groups, comparison, rng, n_jobs)
-    if not groups.any():
-        no_classes = np.empty((features.shape[1], 0))
-        return Metric(evidence, _fit_projection(features, None), no_classes, np.empty(0))
-    coefficients = fit_discriminants(features, groups)[0][..., 0]
-    intercepts = np.bincount(groups) / len(groups)
-    return Metric(evidence, _fit_projection(features, groups), coefficients, intercepts)
+) -> tuple[Metric, Entries]:
+    """Learn the embedding and how to tell a curve's class, and enter the curves.
+
+    ``labels`` count from 0, and are all 0 if there are none.
+    """
+    evidence, features = fit_evidence(views, labels, comparison, rng, n_jobs)
+    coefficients, intercepts = np.empty((features.shape[1], 0)), np.empty(0)
+    if labels.any():
+        coefficients = fit_ridges(features, labels, (0.01,))[0][..., 0]
+        intercepts = np.bincount(labels) / len(labels)
+    metric = Metric(evidence, _fit_projection(features, labels), coefficients, intercepts)
+    return metric, metric.enter(views, features)

@@ -101,13 +101,15 @@ class MahalanobisShapeRetriever(AligningEstimator):
         )
         chosen = np.sort(order_in_turn(encoded, rng)[: max(_MOST_TO_LEARN_FROM, len(classes))])
         views = Views.of([curves[index] for index in chosen], comparison, self.n_jobs)
-        metric = fit_metric(views, encoded[chosen], comparison, rng, self.n_jobs)
+        metric, gallery = fit_metric(views, encoded[chosen], comparison, rng, self.n_jobs)
+        if len(chosen) < len(curves):
+            gallery = enter_curves(curves, metric, comparison, self.n_jobs)
         models = {}
         if y is not None:
             readings = Readings.of(views.samples, comparison)
             fitted = fit_class_models(readings, encoded[chosen], self.get_params())
             models = dict(zip(classes.tolist(), fitted, strict=True))
-        self._set_gallery(enter_curves(curves, metric, comparison, self.n_jobs), labels, comparison)
+        self._set_gallery(gallery, labels, comparison)
         self.metric_, self.models_ = metric, models
         return self._set_fitted(comparison, curves[0].shape[1])
 

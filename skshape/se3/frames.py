@@ -7,7 +7,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
-from skshape.se3.motions import compose, exp, relative_pairs
+from skshape.se3.motions import relative_pairs
 
 
 @kernel
@@ -102,7 +102,10 @@ def curve_to_frames(curves: FloatArray, *, closed: bool) -> FloatArray:
 
 def roll_frames(frames: FloatArray, angles: FloatArray) -> FloatArray:
     """Turn frames in space about their own tangents."""
-    return compose(frames, exp(np.asarray(angles)[..., None] * np.eye(6)[0]))
+    rolled = np.array(frames, np.float64, order="C")
+    normals = rolled[..., :3, 1:3].view(np.complex128)  # each row's two normals as one number
+    normals *= np.exp(-1j * np.asarray(angles))[..., None, None]
+    return rolled
 
 
 def frames_to_steps(

@@ -58,13 +58,17 @@ def relative_pairs(
                 out[group, item, 1, 2] = cosine * y - sine * x
                 out[group, item, 2, 0], out[group, item, 2, 1], out[group, item, 2, 2] = 0, 0, 1
                 continue
+            # Held in registers: the compiler cannot know that `out` leaves them alone.
+            xs = base[g, a, 0, 0], base[g, a, 0, 1], base[g, a, 0, 2], base[g, a, 0, 3]
+            ys = base[g, a, 1, 0], base[g, a, 1, 1], base[g, a, 1, 2], base[g, a, 1, 3]
+            zs = base[g, a, 2, 0], base[g, a, 2, 1], base[g, a, 2, 2], base[g, a, 2, 3]
             for column in range(4):
                 x, y, z = ends[h, b, 0, column], ends[h, b, 1, column], ends[h, b, 2, column]
                 if column == 3:
-                    x, y, z = x - base[g, a, 0, 3], y - base[g, a, 1, 3], z - base[g, a, 2, 3]
-                for row in range(3):
-                    total = base[g, a, 0, row] * x + base[g, a, 1, row] * y + base[g, a, 2, row] * z
-                    out[group, item, row, column] = total
+                    x, y, z = x - xs[3], y - ys[3], z - zs[3]
+                out[group, item, 0, column] = xs[0] * x + ys[0] * y + zs[0] * z
+                out[group, item, 1, column] = xs[1] * x + ys[1] * y + zs[1] * z
+                out[group, item, 2, column] = xs[2] * x + ys[2] * y + zs[2] * z
                 out[group, item, 3, column] = column == 3
     return out
 

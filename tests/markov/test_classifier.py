@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 
 from benchmarks.data import load, scramble, split, take
 from skshape import SE3MarkovClassifier
-from skshape.markov.discriminant import SHRINKAGES, calibrate, fit_discriminants
+from skshape.markov.discriminant import calibrate, fit_ridges
 from tests.figures import CIRCLE, KINDS, RECTANGLE, SQUARE, flower, flowers, helix
 
 decisions = pytest.mark.parametrize("decision", ["discriminant", "likelihood"])
@@ -103,8 +103,8 @@ def test_a_failed_fit_says_why_and_keeps_the_last_one(options, y, message):
 def test_held_out_scores_match_refitting(n_features, rng):
     features, labels = rng.normal(size=(12, n_features)), np.arange(12) % 3
     features -= features.mean(axis=0)
-    coefficients, held_out = fit_discriminants(features, labels)
-    for index, alpha in enumerate(SHRINKAGES):
+    coefficients, held_out = fit_ridges(features, labels, (0.01, 0.3))
+    for index, alpha in enumerate([0.01, 0.3]):
         targets = np.eye(3)[labels] - 1 / 3
         assert_allclose(
             coefficients[..., index], Ridge(alpha).fit(features, targets).coef_.T, atol=1e-5

@@ -1,0 +1,31 @@
+"""Files of version 1 must open, whole, in every later version. Never write them again."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from skshape import load
+from skshape.persistence import load_metadata
+from skshape.persistence.table import ESTIMATORS
+from tests.subjects import ESTIMATORS as SUBJECTS
+
+FILES = sorted(Path(__file__).with_name("version_1").glob("*.skshape"))
+
+
+def test_every_estimator_has_a_file():
+    assert {type(load(path)) for path in FILES} == set(ESTIMATORS.values())
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_a_file_gives_the_answers_that_were_saved_with_it(path):
+    model, saved = load(path), load_metadata(path)
+    [subject] = (subject for subject in SUBJECTS if subject.name == saved["subject"])
+    assert_allclose(subject(model, saved["curves"]), saved["answers"], rtol=2e-3, atol=2e-3)
+    if "mean_shape" in saved:
+        assert_allclose(model.mean_shape_, saved["mean_shape"], atol=1e-4)
+    if hasattr(model, "sample"):
+        assert np.isfinite(model.sample(2)).all()
+    if "labels" in saved:
+        assert list(model.models_) == saved["labels"]
