@@ -54,7 +54,7 @@ def find_runs(pixels: np.ndarray) -> Runs:
     changes = np.empty(flat.size // 32 * 32 + 32, bool)
     np.not_equal(flat[1:], flat[:-1], out=changes[1 : flat.size])
     changes[:: pixels.shape[1]], changes[flat.size + 1 :] = True, False
-    starts = _sparse_nonzero(changes, changes.view(np.uint64), np.count_nonzero(changes))
+    starts = _sparse_nonzero(changes, changes.view(np.uint64), int(np.count_nonzero(changes)))
     return Runs(starts, flat[starts[:-1]], pixels.shape)
 
 

@@ -121,7 +121,8 @@ def fit_metric(
     ``labels`` count from 0, and are all 0 if there are none.
     """
     evidence, features = fit_evidence(views, labels, comparison, rng, n_jobs)
-    coefficients, intercepts = np.empty((features.shape[1], 0)), np.empty(0)
+    coefficients: FloatArray = np.empty((features.shape[1], 0))
+    intercepts = np.empty(0)
     if labels.any():
         coefficients = fit_ridges(features, labels, (0.01,))[0][..., 0]
         intercepts = np.bincount(labels) / len(labels)

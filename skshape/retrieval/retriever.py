@@ -50,8 +50,8 @@ class MahalanobisShapeRetriever(AligningEstimator):
     ----------
     n_samples_fit_ : int
         The size of the gallery.
-    labels_ : ndarray of shape (n_samples_fit_,) or None
-    curves_ : ndarray of shape (n_samples_fit_, n_points, n_dims)
+    labels_ : ndarray of shape (n_gallery,) or None
+    curves_ : ndarray of shape (n_gallery, n_points, n_dims)
         The gallery as it was sampled, centred.
     models_ : dict
         An `SE3MarkovModel` for each label given to `fit`.
@@ -192,7 +192,7 @@ class MahalanobisShapeRetriever(AligningEstimator):
     def kneighbors_graph(
         self, X: Curves | None = None, n_neighbors: int = 10, mode: str = "connectivity"
     ) -> csr_matrix:
-        """Give `kneighbors` as a sparse matrix (n_queries, n_samples_fit_).
+        """Give `kneighbors` as a sparse matrix (n_queries, n_gallery).
 
         With ``mode="distance"`` it feeds any estimator that takes ``metric="precomputed"``.
         """

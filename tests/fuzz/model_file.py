@@ -11,14 +11,14 @@ from pathlib import Path
 
 import atheris
 
-import skshape.persistence.table  # (imported first, so that only the reader is instrumented)
+import skshape
+from skshape.persistence.table import ESTIMATORS, RECORDS
 
+# The reader alone is imported again, with instruments.
 for name in "archive", "encoding":
     del sys.modules[f"skshape.persistence.{name}"]
 with atheris.instrument_imports(include=["skshape.persistence"]):
     from skshape.persistence.archive import load
-
-from skshape.persistence.table import ESTIMATORS, RECORDS
 
 PATH = Path(tempfile.mkdtemp(), "model")
 VALUES = [None, -1, 2**70, 1e999, "", [], {}, *ESTIMATORS, *RECORDS]
