@@ -106,7 +106,7 @@ def test_feature_name_and_output_checks(transformer, check):
 
 @pytest.mark.parametrize("transformer", TRANSFORMERS, ids=lambda t: type(t).__name__)
 def test_pandas_output_has_the_names_and_the_index(transformer):
-    X = pd.Series(flowers(3)[0], index=list("abcdefghi"))
+    X = pd.Series(flowers(3)[0], index=list("abcdefghi")).to_frame()
     model = type(transformer).__base__(**transformer.get_params()).set_output(transform="pandas")
     table = model.fit_transform(X)
     assert table.columns.tolist() == model.get_feature_names_out().tolist()

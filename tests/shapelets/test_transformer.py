@@ -79,7 +79,7 @@ def test_batches_threads_and_fit_transform_change_nothing(limit, rng, monkeypatc
 
 
 def test_features_are_named_and_come_as_a_table(rng):
-    curves = pd.Series([blob(rng), blob(rng)], index=["a", "b"])
+    curves = pd.Series([blob(rng), blob(rng)], index=["a", "b"]).to_frame()
     transformer = ShapeletTransformer(n_prototypes=4, n_points=8, normalize_size=False)
     with pytest.raises(NotFittedError):
         transformer.get_feature_names_out()
