@@ -47,6 +47,11 @@ def assert_same(subject, one, other):
     assert_allclose(one, other, rtol=subject.tolerance, atol=subject.tolerance)
 
 
+def assert_unchanged(one, other):
+    """Some builds of NumPy round the last bit by where an array lies in memory."""
+    assert_allclose(one, other, rtol=1e-12, atol=1e-12)
+
+
 def assert_same_answers(subject, X, Y, *kind):
     model = fitted(subject, *kind)
     assert_same(subject, subject(model, X), subject(model, Y))
@@ -218,7 +223,7 @@ def test_open_curves_taken_for_closed_name_the_switch(subject):
 def test_n_jobs_changes_nothing(subject):
     X, y = flowers(6 if subject.planar_outlines_only else 50)
     one, two = (subject(make(subject, n_jobs=n).fit(X, y), X[::2]) for n in (1, 2))
-    assert_array_equal(one, two)
+    assert_unchanged(one, two)
 
 
 @over(ESTIMATORS)
@@ -226,14 +231,14 @@ def test_several_threads_may_share_a_model(subject):
     model = fitted(subject)
     with ThreadPoolExecutor(4) as pool:
         for answers in pool.map(lambda _: subject(model, QUERIES), range(4)):
-            assert_array_equal(answers, subject(model, QUERIES))
+            assert_unchanged(answers, subject(model, QUERIES))
 
 
 @over(ESTIMATORS)
 def test_a_refit_forgets_the_last_fit(subject):
     model = clone(fitted(subject)).fit(flowers(2, seed=5)[0], [1, 1, 1, 2, 2, 2])
     subject(model, QUERIES)
-    assert_array_equal(subject(model.fit(*flowers()), QUERIES), subject(fitted(subject), QUERIES))
+    assert_unchanged(subject(model.fit(*flowers()), QUERIES), subject(fitted(subject), QUERIES))
 
 
 @every_kind
@@ -245,4 +250,4 @@ def test_pickle_and_save_keep_the_answers(subject, closed, n_dims, tmp_path):
         copies.append(skshape.load(tmp_path / "model"))
     for other in copies:
         assert other.get_params() == model.get_params()
-        assert_array_equal(subject(other, X), subject(model, X))
+        assert_unchanged(subject(other, X), subject(model, X))

@@ -108,7 +108,7 @@ def _demo(args: Namespace) -> Rows:
     _note(args, "Classifying letters across fonts. The first run also compiles the kernels.")
     shapes = skshape.datasets.load_glyphs("ACEFGKMRSW")
     return _evaluate_shapes(
-        args, shapes, None, "Letters in 21 fonts", n_points=(16, 32, 64), n_folds=3
+        args, shapes, None, "Letters in 20 fonts", n_points=(16, 32, 64), n_folds=3
     )
 
 

@@ -20,7 +20,8 @@ _TEXT_FONTS = (
     "DejaVuSerif-*",
     "STIXGeneral*",
     "cm[br]10.ttf",
-    "cm[st][ist]10.ttf",
+    "cmss10.ttf",
+    "cmtt10.ttf",
 )
 
 
@@ -56,12 +57,12 @@ def load_cells(labels: str = "both") -> Shapes:
 def load_glyphs(letters: str = ascii_uppercase) -> Shapes:
     """Load the outer outline of each letter in each text font that ships with matplotlib.
 
-    The fonts are 21 faces of DejaVu, STIX and Computer Modern.
+    The fonts are 20 faces of DejaVu, STIX and Computer Modern.
 
     Examples
     --------
     >>> load_glyphs("CS")
-    <Shapes: 42 closed 2-D curves with 2 labels>
+    <Shapes: 40 closed 2-D curves with 2 labels>
     """
     from matplotlib import get_data_path
     from matplotlib.font_manager import FontProperties

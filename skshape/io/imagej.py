@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -32,7 +33,7 @@ def read_rois(path: Path) -> Contents:
     for name, data in _members(path, contents.left_out):
         try:
             roi = roifile.ImagejRoi.frombytes(data)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, struct.error) as error:
             raise ValueError(f"{name} is not an ImageJ ROI, or is cut short ({error}).") from error
         if reason := _NOT_CURVES.get(roi.roitype.name) or _NOT_CURVES.get(roi.subtype.name):
             contents.left_out[reason] += 1

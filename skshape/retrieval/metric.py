@@ -92,9 +92,7 @@ def _fit_projection(features: FloatArray, labels: IntArray) -> FloatArray:
     """Give the directions that vary most; with labels, in units of the within-class spread."""
     features = features.astype(np.float64)
     is_wide = len(features) < features.shape[1]
-    variances, axes = eigh(
-        features @ features.T if is_wide else features.T @ features, driver="evd"
-    )
+    variances, axes = np.linalg.eigh(features @ features.T if is_wide else features.T @ features)
     kept = np.flatnonzero(variances > 1e-6)[::-1]
     axes = features.T @ axes[:, kept] / np.sqrt(variances[kept]) if is_wide else axes[:, kept]
     if labels.any() and len(kept):
