@@ -26,7 +26,7 @@ def progress_bars(shown: bool = True) -> Iterator[None]:
 
 
 def _collect(results: Iterator[Result], count: int) -> list[Result]:
-    if not _shows_progress.get():
+    if count < 3 or not _shows_progress.get():
         return list(results)
     with progress_bars(False):
         return list(tqdm(results, total=count, delay=1, leave=False, unit="batch"))

@@ -2,17 +2,15 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 import skshape
 from skshape.cli.output import check_output, print_table
 from skshape.curves import check_curves
 from skshape.io import Shapes, read_shapes, write_shapes
-from skshape.threads import batches, progress_bars
+from skshape.threads import progress_bars, run_each
 
 Rows = list[dict[str, Any]]
 
@@ -50,13 +48,6 @@ def _read(args: Namespace, closed: bool | str = "auto") -> Shapes:
         print(shapes.summary(), file=sys.stderr)
     check_curves(shapes.curves, closed=shapes.closed, names=shapes.names)
     return shapes
-
-
-def _in_batches(args: Namespace, shapes: Shapes, size: int = 256) -> Iterator[slice]:
-    with tqdm(total=len(shapes), unit="shape", disable=args.quiet or len(shapes) <= size) as bar:
-        for batch in batches(len(shapes), size):
-            yield batch
-            bar.update(batch.stop - batch.start)
 
 
 def _load(args: Namespace, method: str, maker: str) -> Any:
@@ -133,9 +124,7 @@ def _fit(args: Namespace) -> Rows:
 def _predict(args: Namespace) -> Rows:
     model = _load(args, "predict_proba", "fit")
     shapes = _read(args, model.closed)
-    chances = np.vstack(
-        [model.predict_proba(shapes.curves[b]) for b in _in_batches(args, shapes, 1024)]
-    )
+    chances = model.predict_proba(shapes.curves)
     rows = zip(
         shapes.names, model.classes_[chances.argmax(axis=1)], chances.max(axis=1), strict=True
     )
@@ -162,12 +151,11 @@ def _search(args: Namespace) -> Rows:
         metadata.get("labels", retriever.labels_),
     )
     count, rows = min(10, size) if args.neighbors is None else args.neighbors, []
-    for batch in _in_batches(args, shapes):
-        distances, indices = retriever.kneighbors(shapes.curves[batch], count)
-        for (query, rank), hit in np.ndenumerate(indices):
-            row = {"query": shapes.names[batch][query], "rank": rank + 1, "name": names[hit]}
-            label = "" if labels is None else labels[hit]
-            rows.append(row | {"label": label, "distance": round(distances[query, rank], 6)})
+    distances, indices = retriever.kneighbors(shapes.curves, count)
+    for (query, rank), hit in np.ndenumerate(indices):
+        row = {"query": shapes.names[query], "rank": rank + 1, "name": names[hit]}
+        label = "" if labels is None else labels[hit]
+        rows.append(row | {"label": label, "distance": round(distances[query, rank], 6)})
     if args.report:
         options = {"n_neighbors": count, "query_names": shapes.names, "gallery_names": names}
         skshape.plot.write_search_report(args.report, retriever, shapes.curves, **options)
@@ -200,25 +188,21 @@ def _sample(args: Namespace) -> Rows:
     ]
 
 
+def _part_rows(index: int, shapes: Shapes, n_parts: Any) -> Rows:
+    try:
+        tree = skshape.parts.find_parts(shapes.curves[index], n_parts)
+    except ValueError as error:
+        raise ValueError(f"{shapes.names[index]}: {error}") from error
+    whole = {"name": shapes.names[index], "label": shapes.labels[index], "n_parts": len(tree)}
+    return [whole | part for part in tree.to_frame().reset_index().to_dict("records")] or [whole]
+
+
 def _parts(args: Namespace) -> Rows:
-    shapes, rows = _read(args), []
+    shapes, n_parts = _read(args), "auto" if args.n_parts is None else args.n_parts
     if not shapes.closed:
         raise ValueError("These curves are open, and only closed outlines have parts.")
-    for batch in _in_batches(args, shapes, 32):
-        for name, label, curve in zip(
-            shapes.names[batch], shapes.labels[batch], shapes.curves[batch], strict=True
-        ):
-            try:
-                tree = skshape.parts.find_parts(
-                    curve, "auto" if args.n_parts is None else args.n_parts
-                )
-            except ValueError as error:
-                raise ValueError(f"{name}: {error}") from error
-            whole = {"name": name, "label": label, "n_parts": len(tree)}
-            rows += [whole | part for part in tree.to_frame().reset_index().to_dict("records")] or [
-                whole
-            ]
-    return rows
+    tables = run_each(_part_rows, range(len(shapes)), shapes, n_parts, n_jobs=1)
+    return [row for rows in tables for row in rows]
 
 
 def _convert(args: Namespace) -> Rows:

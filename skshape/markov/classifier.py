@@ -23,7 +23,7 @@ from skshape.markov.decision import (
 from skshape.markov.discriminant import calibrate, fit_discriminants
 from skshape.markov.model import fit_class_models
 from skshape.parameters import check_option
-from skshape.threads import batches
+from skshape.threads import batches, run_each
 
 
 class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
@@ -151,8 +151,9 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
     def predict_log_proba(self, X: Curves) -> FloatArray:
         """Give the log of `predict_proba`."""
         curves = self._check_new(X)
-        groups = batches(len(curves), 64 * self.comparison_.batch_size)
-        scores = np.concatenate([self._scores(curves[group]) for group in groups])
+        # One group at a time bounds the memory. The threads work within each.
+        groups = (curves[batch] for batch in batches(len(curves), 32 * self.comparison_.batch_size))
+        scores = np.concatenate(run_each(self._scores, groups, n_jobs=1))
         return log_softmax(scores @ self.score_weights_ + self.log_prior_offsets_, axis=1)
 
     def predict_proba(self, X: Curves) -> FloatArray:
