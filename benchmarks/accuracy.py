@@ -139,6 +139,10 @@ def without_each(X, y, train, test):
 def ingredients_section():
     names = ["mpeg7", "swedish_leaves", "momocs_hearts", "cells"]
     sets = [(X, y, splits(y, N_TRAIN[name])) for name in names for X, y in [scrambled(name)]]
+    leaves, species, folds = sets[1]
+    names += ["Leaves, 3 a class", "Leaves, 2% noise"]
+    sets += [(leaves, species, splits(species, 3))]
+    sets += [(noisy(leaves, np.random.default_rng(0)), species, folds)]
     steps = {
         "The paper's model, start found": {},
         "+ 64 points and longer steps": {"n_points": 64, "lags": None},
