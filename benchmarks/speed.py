@@ -106,6 +106,7 @@ def classifier_section():
                 seconds, 100 * model.score(new, truth), label=title.replace("`", ""), marker=marker
             )
         ax.set(xscale="log", xlabel="Fit plus predict, s", ylabel="Accuracy, %", title=name)
+        ax.tick_params(which="minor", labelbottom=False)
         return name, *cells
 
     print_table(
@@ -200,6 +201,8 @@ def methods_section():
             columns.append(
                 {name: f"{1e3 * best_time(call, 1):.4g}" for name, call in calls.items()}
             )
+            if title == "1 curve":  # those were fitted to 300
+                columns[-1] = {name: ms for name, ms in columns[-1].items() if ".fit" not in name}
             if title in ("300", "3,000"):
                 for name, call in calls.items():
                     columns[-1][name] += f" ({traced_megabytes(call):.2g})"

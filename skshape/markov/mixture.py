@@ -88,22 +88,20 @@ class Mixture(NamedTuple):
         *aligned, squares, log_densities = map(np.concatenate, zip(*parts, strict=True))
         return Fit(Samples(*aligned), squares, log_densities)
 
+    def _by_step(self, readings: Readings, chain: Chain) -> FloatArray:
+        """Give residuals (n_steps, n_curves, n_numbers), whose squares average over the lags."""
+        residuals = self._residuals(readings, chain)[1].swapaxes(0, 1)
+        return residuals.reshape(*residuals.shape[:2], -1) / np.sqrt(residuals.shape[2])
+
     def distances(self, one: Readings, other: Readings) -> FloatArray:
         """Give equation 16 between two sets of curves, averaged over the chains by weight."""
         total = np.zeros((len(one.points), len(other.points)))
         for chain, weight in zip(self.chains, self.weights, strict=True):
-            for rows in self._batches(one):
-                left = self._residuals(one.take(rows), chain)[1]
-                for columns in self._batches(other):
-                    right = self._residuals(other.take(columns), chain)[1]
-                    n_steps, n_lags = left.shape[1:3]
-                    steps = (
-                        side.reshape(len(side), n_steps, -1).swapaxes(0, 1)
-                        for side in (left, right)
-                    )
-                    total[rows, columns] += (
-                        weight / n_steps / np.sqrt(n_lags) * sum(map(cdist, *steps))
-                    )
+            lefts = [(rows, self._by_step(one.take(rows), chain)) for rows in self._batches(one)]
+            for columns in self._batches(other):
+                right = self._by_step(other.take(columns), chain)
+                for rows, left in lefts:
+                    total[rows, columns] += weight / len(left) * sum(map(cdist, left, right))
         return total
 
 
