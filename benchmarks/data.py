@@ -56,5 +56,5 @@ def scrambled(name, *, closed=True, **options):
 
 
 def splits(labels, n_train, count=10):
-    """Give seeded splits. Seeds below 100 are for choosing defaults, and are never reported."""
+    """Give seeded splits. Seeds below 100 are left for choosing defaults."""
     return [split(labels, n_train, 100 + index) for index in range(count)]
