@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 
+from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import Readings
 from skshape.alignment.evidence import fit_evidence
 from skshape.alignment.views import Views
@@ -102,11 +103,10 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
         curves, comparison = self._check_training(X)
         classes, labels = np.unique(check_labels(y, n_curves=len(curves)), return_inverse=True)
         offsets = self._log_prior_offsets(np.bincount(labels))
-        views = Views.of(curves, comparison, self.n_jobs)
-        readings = Readings.of(views.samples, comparison)
+        readings, views = self._sample(curves, comparison, with_views=self.decision != "likelihood")
         models = fit_class_models(readings, labels, self.get_params())
         mixtures = [model.mixture_ for model in models]
-        if self.decision == "likelihood":
+        if views is None:
             evidence = coefficients = None
             held_out = likelihood_scores(mixtures, readings, labels, self.n_jobs)
             usual = USUAL_LIKELIHOOD_WEIGHTS
@@ -120,6 +120,14 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
         self.classes_, self.models_ = classes, dict(zip(classes.tolist(), models, strict=True))
         self.evidence_, self.coefficients_ = evidence, coefficients
         return self._set_fitted(comparison, curves[0].shape[1])
+
+    def _sample(
+        self, curves: list[FloatArray], comparison: Comparison, *, with_views: bool
+    ) -> tuple[Readings, Views | None]:
+        """Read the curves for the chains. Only the discriminant needs their other views."""
+        views = Views.of(curves, comparison, self.n_jobs) if with_views else None
+        samples = comparison.sample(curves, self.n_jobs) if views is None else views.samples
+        return Readings.of(samples, comparison), views
 
     def _log_prior_offsets(self, counts: np.ndarray) -> FloatArray:
         if len(counts) < 2:
@@ -140,9 +148,8 @@ class SE3MarkovClassifier(ClassifierMixin, AligningEstimator):
 
     def _scores(self, curves: list[FloatArray]) -> FloatArray:
         comparison, mixtures = self.comparison_, [model.mixture_ for model in self.models_.values()]
-        views = Views.of(curves, comparison, self.n_jobs)
-        readings = Readings.of(views.samples, comparison)
-        if self.evidence_ is None or self.coefficients_ is None:
+        readings, views = self._sample(curves, comparison, with_views=self.evidence_ is not None)
+        if views is None or self.evidence_ is None or self.coefficients_ is None:
             return likelihood_scores(mixtures, readings, None, self.n_jobs)
         features = self.evidence_.transform(views, comparison, self.n_jobs)
         linear = np.tensordot(features, self.coefficients_, axes=1)

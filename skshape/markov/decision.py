@@ -7,9 +7,8 @@ from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.markov.mixture import Mixture
 from skshape.threads import run_each
 
-USUAL_DISCRIMINANT_WEIGHTS = np.array(
-    [4.0, 4.0, 4.0, 1.0, 0.5]
-)  # the order of `discriminant_scores`
+# In the order of `discriminant_scores`.
+USUAL_DISCRIMINANT_WEIGHTS = np.array([4.0, 4.0, 4.0, 1.0, 0.5])
 USUAL_LIKELIHOOD_WEIGHTS = np.array([3.0])
 _CLOSE = 0.5  # a third class has its chains consulted if its score is within this of the best
 _WIDEST_LEAD = 3.0  # nats for each step, so that one wild Gaussian tail cannot decide alone
