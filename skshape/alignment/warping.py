@@ -4,6 +4,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
+from skshape.se3.motions import nearest_rotations
 
 _SMOOTHING = 1.5 / 64  # as a fraction of the curve
 _LEAST_PACE = 0.02  # so that where a path stalls, the edges still have a direction
@@ -57,6 +58,4 @@ def warp(curves: FloatArray, paths: IntArray, closed: bool) -> FloatArray:
 def fit_rotations(curves: FloatArray, reference: FloatArray) -> FloatArray:
     """Give the rotations R for which ``curve @ R.T`` lies nearest the reference, both centred."""
     moments = np.swapaxes(reference - reference.mean(axis=-2, keepdims=True), -1, -2) @ curves
-    left, _, right = np.linalg.svd(moments)
-    left[..., -1] *= np.sign(np.linalg.det(left @ right))[..., None]
-    return left @ right
+    return nearest_rotations(moments)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from skshape.arrays import FloatArray
-from skshape.se3.motions import log
+from skshape.se3.motions import log, nearest_rotations
 
 _TOLERANCE = 1e-8
 
@@ -28,9 +28,7 @@ def _chordal_mean(motions: FloatArray) -> FloatArray:
         mean[:, 1, 0] = np.sin(angle)
         mean[:, 0, 1] = -mean[:, 1, 0]
     else:
-        left, _, right = np.linalg.svd(mean[:, :3, :3])
-        left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
-        mean[:, :3, :3] = left @ right
+        mean[:, :3, :3] = nearest_rotations(mean[:, :3, :3])
     return mean
 
 

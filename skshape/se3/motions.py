@@ -205,3 +205,10 @@ def embed(motions: FloatArray) -> FloatArray:
     embedded = np.tile(np.eye(4), (*motions.shape[:-2], 1, 1))
     embedded[..., :2, [0, 1, 3]] = motions[..., :2, :]
     return embedded
+
+
+def nearest_rotations(matrices: FloatArray) -> FloatArray:
+    """Give the rotation nearest to each square matrix, never a reflection."""
+    left, _, right = np.linalg.svd(matrices)
+    left[..., -1] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return left @ right
