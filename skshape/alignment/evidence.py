@@ -37,7 +37,8 @@ class Evidence(NamedTuple):
 
     def transform(self, views: Views, comparison: Comparison, n_jobs: int | None) -> FloatArray:
         """Give (n_curves, n_costs), centred on the training curves and of mean square length 1."""
-        costs = np.hstack(_all_costs(views, self[:3], comparison, n_jobs))  # type: ignore[arg-type]
+        references = self.landmarks, self.coarse_prototypes, self.fine_prototypes
+        costs = np.hstack(_all_costs(views, references, comparison, n_jobs))
         return (_log_costs(costs, self.floors) - self.centres) / self.scales
 
     def remoteness(self, features: FloatArray) -> FloatArray:
