@@ -50,13 +50,14 @@ def _read(args: Namespace, closed: bool | str = "auto") -> Shapes:
     return shapes
 
 
-def _load(args: Namespace, method: str, maker: str) -> Any:
-    model = skshape.load(args.model)
-    if not any(hasattr(model, name) for name in method.split()):
+def _load(args: Namespace, *usable: str, maker: str) -> tuple[Any, dict[str, Any]]:
+    """Give the saved model, which must have one of the ``usable`` attributes, and its metadata."""
+    model, metadata = skshape.persistence.load_with_metadata(args.model)
+    if not any(hasattr(model, name) for name in usable):
         raise ValueError(
             f"{args.model} holds a {type(model).__name__}. Make one with skshape {maker}."
         )
-    return model.set_params(n_jobs=args.jobs)
+    return model.set_params(n_jobs=args.jobs), metadata
 
 
 def _comparison(args: Namespace, shapes: Shapes) -> dict[str, Any]:
@@ -122,7 +123,7 @@ def _fit(args: Namespace) -> Rows:
 
 
 def _predict(args: Namespace) -> Rows:
-    model = _load(args, "predict_proba", "fit")
+    model, _ = _load(args, "predict_proba", maker="fit")
     shapes = _read(args, model.closed)
     chances = model.predict_proba(shapes.curves)
     rows = zip(
@@ -141,15 +142,10 @@ def _index(args: Namespace) -> Rows:
 
 
 def _search(args: Namespace) -> Rows:
-    retriever, metadata = (
-        _load(args, "kneighbors", "index"),
-        skshape.persistence.load_metadata(args.model),
-    )
+    retriever, metadata = _load(args, "kneighbors", maker="index")
     shapes, size = _read(args, retriever.closed), retriever.n_samples_fit_
-    names, labels = (
-        metadata.get("names", np.arange(size)),
-        metadata.get("labels", retriever.labels_),
-    )
+    names = metadata.get("names", np.arange(size))
+    labels = metadata.get("labels", retriever.labels_)
     count, rows = min(10, size) if args.neighbors is None else args.neighbors, []
     distances, indices = retriever.kneighbors(shapes.curves, count)
     for (query, rank), hit in np.ndenumerate(indices):
@@ -163,7 +159,7 @@ def _search(args: Namespace) -> Rows:
 
 
 def _sample(args: Namespace) -> Rows:
-    saved = _load(args, "sample models_", "fit")
+    saved, _ = _load(args, "sample", "models_", maker="fit")
     models = {
         str(label): model for label, model in getattr(saved, "models_", {"sample": saved}).items()
     }

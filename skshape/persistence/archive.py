@@ -58,7 +58,7 @@ def save(estimator: Any, path: str | os.PathLike[str], *, metadata: Any = None) 
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def _read_part(file: BinaryIO, part: str) -> Any:
+def _read(file: BinaryIO) -> tuple[Any, dict[str, Any]]:
     file_size = file.seek(0, os.SEEK_END)
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > file_size:
@@ -74,16 +74,17 @@ def _read_part(file: BinaryIO, part: str) -> Any:
         arrays = [
             np.lib.format.read_array(archive.open(name), allow_pickle=False) for name in names
         ]
-        value = decode(manifest[part], arrays)
-    if type(value) not in (ESTIMATORS.values() if part == "estimator" else [dict]):
-        raise ValueError(f"it holds no {part}")
-    return value
+    estimator, metadata = (decode(manifest[part], arrays) for part in ("estimator", "metadata"))
+    if type(estimator) not in ESTIMATORS.values() or type(metadata) is not dict:
+        raise ValueError("it holds no estimator with its metadata")
+    return estimator, metadata
 
 
-def _read(path: str | os.PathLike[str], part: str) -> Any:
+def load_with_metadata(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]]:
+    """Give what `load` and `load_metadata` do, in one pass over the file."""
     with open(path, "rb") as file:
         try:
-            return _read_part(file, part)
+            return _read(file)
         except _NewerVersionError as version:
             raise ValueError(
                 f"{path} is a model file of version {version}, newer than the version {VERSION} "
@@ -103,9 +104,9 @@ def load(path: str | os.PathLike[str]) -> Any:
     ValueError
         If the file is damaged, is not a model file, or comes from a newer skshape.
     """
-    return _read(path, "estimator")
+    return load_with_metadata(path)[0]
 
 
 def load_metadata(path: str | os.PathLike[str]) -> dict[str, Any]:
     """Read the ``metadata`` that was saved with an estimator."""
-    return _read(path, "metadata")
+    return load_with_metadata(path)[1]
