@@ -11,7 +11,7 @@ from benchmarks.data import OUTPUT, load, scramble, split, take
 from benchmarks.measure import best_time, print_table, run_sections
 from benchmarks.peers import fourier_classifier
 from skshape.alignment import pairwise_shape_distances
-from skshape.curves import is_simple, resample, sample_curves
+from skshape.curves import as_path, is_simple, resample, sample_curves
 from skshape.datasets.bodies import (
     PLANTED_TRANSITIONS,
     make_bodies,
@@ -233,7 +233,7 @@ def recognition():
 
 
 def draw_curve(ax, curve, color="k", width=0.8):
-    ax.plot(*np.vstack([curve, curve[:1]]).T, color=color, linewidth=width)
+    ax.plot(*as_path(curve, True).T, color=color, linewidth=width)
     ax.set_aspect("equal", "datalim")
     ax.set_axis_off()
 

@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from skshape.curves import resample, signed_area
+from skshape.curves import as_path, resample, signed_area
 
 N_HARMONICS = 20
 
@@ -27,7 +27,7 @@ def anticlockwise(curves):
 def pyefd_features(curves):
     from pyefd import elliptic_fourier_descriptors as describe
 
-    closed = (np.vstack([curve, curve[:1]]) for curve in anticlockwise(curves))
+    closed = (as_path(curve, True) for curve in anticlockwise(curves))
     return np.stack([describe(curve, N_HARMONICS, normalize=True).ravel()[3:] for curve in closed])
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from skshape.arrays import FloatArray
+from skshape.curves import as_path
 from skshape.io.closure import edge_lengths, line_closure
 from skshape.io.contents import Contents, Found, NotShapesError
 from skshape.io.extras import import_extra
@@ -107,7 +108,7 @@ def _spline(knots: FloatArray, *, closed: bool) -> FloatArray:
     from scipy.interpolate import CubicSpline
 
     if closed:
-        knots = np.concatenate([knots, knots[:1]])
+        knots = as_path(knots, True)
     times = np.concatenate([[0], np.cumsum(np.sqrt(edge_lengths(knots).clip(1e-6)))])
     spline = CubicSpline(times, knots, bc_type="periodic" if closed else "natural")
     return spline(np.linspace(0, times[-1], POINTS_PER_BEZIER * len(knots), endpoint=not closed))
