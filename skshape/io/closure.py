@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import Contents, ReadObject
 
 
 def _gap(vertices: FloatArray) -> float:
@@ -61,7 +61,7 @@ def _is_plainly_open(vertices: FloatArray) -> bool:
     return bool(_gap(vertices) > 0.7 * edge_lengths(vertices).sum())
 
 
-def _has_long_gap(found: Found) -> bool:
+def _has_long_gap(found: ReadObject) -> bool:
     """Tell whether the closing edge is so long that check_curves could take it for a gap."""
     first, second, last = found.vertices[[0, 1, -1]].tolist()
     gap = math.dist(first, last)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from skshape.arrays import FloatArray
 
@@ -10,8 +11,12 @@ class NotShapesError(ValueError):
     """The file is sound, but holds something other than shapes."""
 
 
+class BlankError(ValueError):
+    """The picture has one value throughout. Among other files it is counted, and is no error."""
+
+
 @dataclass(slots=True)
-class Found:
+class ReadObject:
     """One object of a file."""
 
     vertices: FloatArray
@@ -22,13 +27,23 @@ class Found:
     label: str | None = None
     name: str | None = None
     """A complete name, which stands in place of the file's name and the id."""
+    properties: dict[str, Any] = field(default_factory=dict)
+    """The file's own columns or properties, each one number, truth value or text."""
+    landmarks: FloatArray | None = None
+    """In the coordinates of the vertices."""
+    picture: str | None = None
+    """The image that it was traced from. For an image file, read_shapes fills this in."""
+    touches_border: bool | None = None
+    """None where the picture's frame is not known."""
+    n_holes: int | None = None
+    """None where the format cannot hold holes."""
 
 
 @dataclass(slots=True)
 class Contents:
     """The objects of one file, and a count of what else it held."""
 
-    objects: list[Found] = field(default_factory=list)
+    objects: list[ReadObject] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     pictures: set[str] = field(default_factory=set)
     """The images that were annotated, which are photographs and not masks."""

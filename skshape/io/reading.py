@@ -1,6 +1,7 @@
 """One way in for files, folders and masks."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -9,10 +10,11 @@ from tqdm import tqdm
 
 from skshape.curves import MAX_VERTICES
 from skshape.io.closure import settle_closure
-from skshape.io.contents import Contents, Found, NotShapesError
+from skshape.io.contents import BlankError, Contents, NotShapesError, ReadObject
 from skshape.io.formats import IMAGE_SUFFIXES, SUFFIXES, read_file
 from skshape.io.limits import check_limit
-from skshape.io.masks import MaskOptions, read_mask
+from skshape.io.options import Column, ReadOptions
+from skshape.io.raster.masks import read_mask
 from skshape.io.shapes import Shapes
 from skshape.io.sources import Source, list_sources
 from skshape.parameters import check_option
@@ -26,6 +28,11 @@ def read_shapes(
     *,
     objects: str = "auto",
     background: str = "auto",
+    keep_cut: bool = False,
+    id_columns: Column | Sequence[Column] | None = None,
+    label_column: Column | None = None,
+    coordinate_columns: Sequence[Column] | None = None,
+    y_direction: str = "auto",
     closed: bool | str = "auto",
     on_error: str = "raise",
     n_jobs: int | None = None,
@@ -44,6 +51,18 @@ def read_shapes(
         ``"auto"`` judges each picture, and raises where it could be read either way.
     background : {"auto", "dark", "light"}, default="auto"
         Which side of a picture is not the object. ``"auto"`` judges by the border.
+    keep_cut : bool, default=False
+        Whether to keep the objects that the frame cuts, in a picture of many objects.
+    id_columns : str, int or list of them, optional
+        The columns of a table that together tell one curve from another, by name or by position
+        counted from 0. With an empty list, each table is one curve.
+    label_column : str or int, optional
+        The column of a table, or the property of an annotation, that holds the classes.
+    coordinate_columns : list of str or int, optional
+        The columns of a table that hold x, y and perhaps z, in that order.
+    y_direction : {"auto", "up", "down"}, default="auto"
+        Which way y points in tables, TPS, NTS and GeoJSON. ``"down"``, as in pixel coordinates,
+        negates y. ``"auto"`` is up, unless the file comes from a program whose y points down.
     closed : bool or "auto", default="auto"
         Whether the curves are outlines. ``"auto"`` follows the majority. If they are, lines that
         their file marks as open are left out and counted, or joined up if there is nothing
@@ -83,14 +102,31 @@ def read_shapes(
     check_option(background, "background", ("auto", "dark", "light"))
     check_option(closed, "closed", ("auto", True, False))
     check_option(on_error, "on_error", ("raise", "skip"))
+    check_option(keep_cut, "keep_cut", (True, False))
+    check_option(y_direction, "y_direction", ("auto", "up", "down"))
+    options = ReadOptions(
+        objects,
+        background,
+        bool(keep_cut),
+        _as_columns(id_columns),
+        label_column,
+        _as_columns(coordinate_columns),
+        y_direction,
+    )
     sources = list_sources(source)
     with tqdm(total=len(sources), desc="Reading", unit="file", disable=not progress) as bar:
-        files = _read_all(sources, MaskOptions(objects, background), on_error, n_jobs, bar)
+        files = _read_all(sources, options, on_error, n_jobs, bar)
     return _gather(sources, files, settle_closure(files, closed))
 
 
+def _as_columns(columns: Column | Sequence[Column] | None) -> tuple[Column, ...] | None:
+    if columns is None:
+        return None
+    return (columns,) if isinstance(columns, str | int) else tuple(columns)
+
+
 def _read_all(
-    sources: list[Source], options: MaskOptions, on_error: str, n_jobs: int | None, bar: tqdm
+    sources: list[Source], options: ReadOptions, on_error: str, n_jobs: int | None, bar: tqdm
 ) -> list[Contents]:
     """Read annotations before images, so as to pass over the photographs that they describe."""
     results: dict[int, Contents | ValueError] = {}
@@ -100,6 +136,10 @@ def _read_all(
             chosen = indices[batch]
             done = run_each(_read_one, [sources[i] for i in chosen], options, n_jobs=n_jobs)
             for index, result in zip(chosen, done, strict=True):
+                if isinstance(result, BlankError) and (
+                    sources[index].is_listed or len(sources) > 1
+                ):
+                    result = _passed_over("blank pictures")
                 may_be_notes = sources[index].is_listed and isinstance(result, NotShapesError)
                 if isinstance(result, ValueError) and on_error == "raise" and not may_be_notes:
                     raise _name_file(sources[index], result) from result
@@ -121,7 +161,7 @@ def _read_all(
     return _settle_errors(sources, [results[index] for index in range(len(sources))], on_error)
 
 
-def _read_one(source: Source, options: MaskOptions) -> Contents | ValueError:
+def _read_one(source: Source, options: ReadOptions) -> Contents | ValueError:
     if source.is_listed and source.suffix not in SUFFIXES:
         return _passed_over("files of other formats")
     try:
@@ -211,7 +251,7 @@ def _gather(sources: list[Source], files: list[Contents], closed: bool) -> Shape
     return shapes
 
 
-def _name(found: Found, file: str, n_objects: int, own_names: Counter[str | None]) -> str:
+def _name(found: ReadObject, file: str, n_objects: int, own_names: Counter[str | None]) -> str:
     if found.name is not None:
         return found.name if own_names[found.name] == 1 else f"{file}:{found.name}"
     return f"{file}:{found.id}" if n_objects > 1 else file

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from skshape.io.text import format_suffix
+
 _CLUTTER = re.compile(
     r"\.|~\$|__MACOSX$|__pycache__$|thumbs\.db$|desktop\.ini$"
     r"|(read_?me|licen[cs]e|copying|citation|changelog)([^.]*\.(txt|md|rst)|$)",
@@ -31,7 +33,7 @@ class Source:
     @property
     def suffix(self) -> str:
         """The suffix in lower case, which is empty for an array."""
-        return self.data.suffix.lower() if isinstance(self.data, Path) else ""
+        return format_suffix(self.data) if isinstance(self.data, Path) else ""
 
     @property
     def label(self) -> str:

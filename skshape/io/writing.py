@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from skshape.arrays import Curves
 from skshape.curves import check_curves
 from skshape.io.atomic import atomic_write
-from skshape.io.contents import Found
+from skshape.io.contents import ReadObject
 from skshape.io.formats import find_writer
+from skshape.io.options import WriteOptions
 from skshape.parameters import check_option
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -23,6 +26,8 @@ def write_shapes(
     labels: Iterable[Any] | None = None,
     names: Iterable[Any] | None = None,
     closed: bool = True,
+    table: pd.DataFrame | None = None,
+    y_direction: str = "auto",
 ) -> None:
     """Write curves to one CSV, TPS or SVG file, from which read_shapes gets them back exactly.
 
@@ -38,6 +43,10 @@ def write_shapes(
         Stored as one line of text each.
     closed : bool, default=True
         Whether the curves are outlines.
+    table : DataFrame with n_curves rows, optional
+        More columns to store, such as ``Shapes.table`` or predictions.
+    y_direction : {"auto", "up", "down"}, default="auto"
+        Which way y is to point in the file, where the format leaves it open.
 
     Examples
     --------
@@ -50,7 +59,8 @@ def write_shapes(
     ['wedge']
     """
     check_option(closed, "closed", (True, False))
-    format_lines = find_writer(Path(path))
+    check_option(y_direction, "y_direction", ("auto", "up", "down"))
+    format_objects = find_writer(Path(path))
     checked = check_curves(curves, closed=False, name="curves")
     texts = zip(
         _as_texts(labels, "labels", len(checked)),
@@ -58,11 +68,27 @@ def write_shapes(
         strict=True,
     )
     objects = [
-        Found(curve, bool(closed), str(number), label, name)
+        ReadObject(curve, bool(closed), str(number), label, name)
         for number, (curve, (label, name)) in enumerate(zip(checked, texts, strict=True), start=1)
     ]
+    if table is not None:
+        _add_rows(objects, table)
     with atomic_write(path) as file:
-        file.writelines(lines.encode() for lines in format_lines(objects))
+        for part in format_objects(objects, WriteOptions(y_direction)):
+            file.write(part.encode() if isinstance(part, str) else part)
+
+
+def _add_rows(objects: list[ReadObject], table: pd.DataFrame) -> None:
+    """Give each object its row, as plain Python values and without the missing ones."""
+    if len(table) != len(objects):
+        raise ValueError(f"table has {len(table)} rows for {len(objects)} curves. Give one each.")
+    for found, row in zip(objects, table.to_dict("records"), strict=True):
+        found.properties = {
+            str(column): value if isinstance(value, bool | int | float) else str(value)
+            for column, value in row.items()
+            if column not in ("name", "label") and pd.isna(value) is not True
+        }
+        found.picture = found.properties.pop("picture", None)
 
 
 def _as_texts(values: Iterable[Any] | None, what: str, n_curves: int) -> list[str] | list[None]:

@@ -12,8 +12,8 @@ import numpy as np
 
 import skshape.io  # noqa: F401  (imported first, so that only the parser is instrumented)
 
-with atheris.instrument_imports(include=["skshape.io.tps"]):
-    from skshape.io.tps import parse_tps
+with atheris.instrument_imports(include=["skshape.io.formats.tps"]):
+    from skshape.io.formats.tps import parse_tps
 
 WORDS = [
     *("LM=0\n", "LM=2\n", "LM3=1\n", "CURVES=1\n", "CURVES=2\n", "OUTLINES=1\n", "POINTS=0\n"),

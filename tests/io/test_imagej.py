@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skshape import read_shapes
-from skshape.io import imagej
+from skshape.io.formats import imagej
 from tests.io.figures import F_CORNERS, area, areas
 
 roifile = pytest.importorskip("roifile")

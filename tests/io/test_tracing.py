@@ -6,8 +6,8 @@ from scipy import ndimage
 
 from skshape.curves import signed_area
 from skshape.io.pieces import encloses
-from skshape.io.tones import _count_inner_pixels
-from skshape.io.tracing import find_pieces, find_runs, trace_outlines
+from skshape.io.raster.tones import _count_inner_pixels
+from skshape.io.raster.tracing import find_pieces, find_runs, trace_outlines
 
 
 @pytest.mark.parametrize("shape", [(1, 9), (9, 1), (2, 2), (23, 31), (40, 17)])

@@ -14,10 +14,11 @@ import numpy as np
 from skshape.arrays import FloatArray
 from skshape.curves import as_path
 from skshape.io.closure import edge_lengths, line_closure
-from skshape.io.contents import Contents, Found, NotShapesError
+from skshape.io.contents import Contents, NotShapesError, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.formats import IMAGE_SUFFIXES
 from skshape.io.limits import MAX_PIECES, MAX_UNZIPPED_BYTES, check_limit
+from skshape.io.options import ReadOptions
 from skshape.io.pieces import largest_ring
 from skshape.io.primitives import POINTS_PER_BEZIER, bezier, flip_y, rounded_box
 from skshape.io.sources import is_clutter
@@ -27,7 +28,7 @@ _NOT_CURVES = {"POINT": "point ROIs", "TEXT": "text ROIs", "IMAGE": "image ROIs"
 _POINTS_PER_SEGMENT = {0: 1, 1: 1, 2: 2, 3: 3, 4: 0}  # move, line, quadratic, cubic, close
 
 
-def read_rois(path: Path) -> Contents:
+def read_rois(path: Path, options: ReadOptions) -> Contents:
     """Read one curve per region of interest."""
     roifile = import_extra("roifile", "imagej")
     contents = Contents()
@@ -42,7 +43,7 @@ def read_rois(path: Path) -> Contents:
         vertices = flip_y(_vertices(roi, contents.left_out))
         closed = line_closure(vertices) if roi.roitype.name in _LINES else True
         label = f"group {roi.group}" if getattr(roi, "group", 0) else None
-        contents.objects.append(Found(vertices, closed, PurePosixPath(name).stem, label))
+        contents.objects.append(ReadObject(vertices, closed, PurePosixPath(name).stem, label))
     stems = {path.stem, re.sub(r"(?i)[\s_.-]*roi(s|set)?$", "", path.stem)}
     contents.pictures = {stem + suffix for stem in stems for suffix in ("", *IMAGE_SUFFIXES)}
     return contents

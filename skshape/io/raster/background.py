@@ -3,7 +3,7 @@
 import numpy as np
 
 from skshape.arrays import BoolArray
-from skshape.io.tracing import find_pieces, find_runs
+from skshape.io.raster.tracing import find_pieces, find_runs
 
 
 def border_of(pixels: np.ndarray) -> np.ndarray:

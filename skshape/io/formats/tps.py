@@ -15,7 +15,8 @@ import numpy as np
 from skshape.arrays import FloatArray
 from skshape.curves import MAX_VERTICES, is_simple
 from skshape.io.closure import edge_lengths, line_closure
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import Contents, ReadObject
+from skshape.io.options import ReadOptions, WriteOptions
 from skshape.io.text import read_text
 
 _KEYWORD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
@@ -48,7 +49,7 @@ class _Specimen:
         return self.fields.get(keyword, ("", 0))[0]
 
 
-def read_tps(path: Path) -> Contents:
+def read_tps(path: Path, options: ReadOptions) -> Contents:
     """Read one scaled curve per outline or curve block."""
     return parse_tps(read_text(path))
 
@@ -152,7 +153,7 @@ def _parse_number(word: str, line: int) -> float:
 
 def _read_specimen(
     specimen: _Specimen, number: int, kinds: set[str], left_out: Counter[str]
-) -> list[Found]:
+) -> list[ReadObject]:
     _check_sections(specimen)
     own = _own_fields(specimen)
     scale = _scale(specimen)
@@ -170,7 +171,7 @@ def _read_specimen(
             is_missing |= _is_marked_missing(vertices)
         left_out["missing points"] += int(is_missing.sum())
         vertices = vertices[~is_missing] * scale
-        found = Found(vertices, True if block.kind == "OUTLINES" else None, id)
+        found = ReadObject(vertices, True if block.kind == "OUTLINES" else None, id)
         if own is not None:
             found.closed, (found.name, found.label) = block.kind == "OUTLINES", own
         elif block.kind == "CURVES" and "OUTLINES" in kinds:
@@ -226,7 +227,7 @@ def _own_fields(specimen: _Specimen) -> tuple[str | None, str | None] | None:
     raise ValueError(f"line {specimen.fields['COMMENT'][1]}: the name or label is damaged.")
 
 
-def format_tps(objects: list[Found]) -> Iterator[str]:
+def format_tps(objects: list[ReadObject], options: WriteOptions) -> Iterator[str]:
     """Write one specimen per curve. TPS has no field for a label, so a comment holds it."""
     for found in objects:
         yield "LM=0\n" if found.vertices.shape[1] == 2 else "LM3=0\n"

@@ -1,34 +1,23 @@
 """Masks and label images, as arrays."""
 
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.io.background import background_value, frame_width, is_light_on_dark
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import BlankError, Contents, ReadObject
 from skshape.io.limits import MAX_PIECES, check_limit
+from skshape.io.options import ReadOptions
 from skshape.io.pieces import encloses
-from skshape.io.planes import Plane, to_plane
-from skshape.io.tones import edge_level, holds_labels
-from skshape.io.tracing import Pieces, Runs, find_pieces, find_runs, trace_outlines
-
-
-class MaskOptions(NamedTuple):
-    """The parameters of read_shapes that concern pictures."""
-
-    objects: str = "auto"
-    background: str = "auto"
-
-
-class BlankError(ValueError):
-    """The picture has one value throughout."""
+from skshape.io.raster.background import background_value, frame_width, is_light_on_dark
+from skshape.io.raster.planes import Plane, to_plane
+from skshape.io.raster.tones import edge_level, holds_labels
+from skshape.io.raster.tracing import Pieces, Runs, find_pieces, find_runs, trace_outlines
 
 
 def read_mask(
     pixels: np.ndarray,
-    options: MaskOptions,
+    options: ReadOptions,
     *,
     palette: np.ndarray | None = None,
     is_lossy: bool = False,
@@ -63,7 +52,7 @@ def read_mask(
     return _outline(pixels, pieces, options.objects)
 
 
-def _read_labels(pixels: np.ndarray, runs: Runs, options: MaskOptions) -> Contents:
+def _read_labels(pixels: np.ndarray, runs: Runs, options: ReadOptions) -> Contents:
     if pixels.dtype.kind == "f":
         values = np.unique(runs.values)
         pixels = np.searchsorted(values, pixels) + int(values[0] != 0)
@@ -81,7 +70,7 @@ def _read_labels(pixels: np.ndarray, runs: Runs, options: MaskOptions) -> Conten
     return _outline(pixels, pieces, "labels")
 
 
-def _read_shaded(plane: Plane, options: MaskOptions) -> Contents:
+def _read_shaded(plane: Plane, options: ReadOptions) -> Contents:
     tones = plane.pixels if plane.tones is None else plane.tones
     if tones.min() == tones.max():
         raise BlankError("the image is blank: all its pixels look alike, so it has no outline.")
@@ -104,7 +93,7 @@ def _outline(
     chosen = _choose(pixels, pieces, objects)
     ids = pieces.values[chosen].tolist() if objects == "labels" else range(1, len(chosen) + 1)
     outlines = trace_outlines(pixels, pieces.firsts[chosen], heights)
-    contents = Contents([Found(v, True, str(id)) for v, id in zip(outlines, ids, strict=True)])
+    contents = Contents([ReadObject(v, True, str(id)) for v, id in zip(outlines, ids, strict=True)])
     contents.left_out["frames"] = n_pieces - len(pieces.areas)
     contents.left_out["smaller pieces"] = len(pieces.areas) - len(chosen)
     contents.left_out["holes"] = int(pieces.holes[chosen].sum())
@@ -146,6 +135,6 @@ def outline_patch(mask: np.ndarray, left_out: Counter[str]) -> FloatArray | None
     """Outline an annotation's nonzero pixels, if any, from the picture's lower left corner."""
     if not mask.any():
         return None
-    contents = read_mask(np.pad(mask != 0, 1), MaskOptions("largest", "dark"))
+    contents = read_mask(np.pad(mask != 0, 1), ReadOptions("largest", "dark"))
     left_out.update(contents.left_out)
     return contents.objects[0].vertices - 0.5

@@ -1,6 +1,5 @@
 """Tables of x, y and perhaps z, with one row per point."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +7,11 @@ import pandas as pd
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import check_curve
-from skshape.io.cells import protect_cell, restore_cell
+from skshape.io.cells import restore_cell
 from skshape.io.closure import edge_lengths
-from skshape.io.columns import Columns, find_columns
-from skshape.io.contents import Contents, Found
-from skshape.io.layout import Table, parse_numbers, split_table
+from skshape.io.contents import Contents, ReadObject
+from skshape.io.tables.columns import Columns, find_columns
+from skshape.io.tables.layout import Table, parse_numbers, split_table
 from skshape.io.text import read_text
 
 _TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
@@ -54,7 +53,7 @@ def read_table(path: Path) -> Contents:
             check_curve(
                 points[rows], closed=False, name=f"the curve at line {table.lines[rows[0]]}"
             )
-        contents.objects.append(Found(points[rows], closed, id, label, name))
+        contents.objects.append(ReadObject(points[rows], closed, id, label, name))
     return contents
 
 
@@ -111,17 +110,3 @@ def _split_at_gaps(points: FloatArray, lines: IntArray) -> list[IntArray]:
         if gap - cuts[-1] >= 2 and (has_closed or edges[gap] > 2 * longest):
             cuts.append(gap + 1)
     return np.split(rows, cuts[1:])
-
-
-def format_csv(objects: list[Found]) -> Iterator[str]:
-    """Write one row per vertex, after a byte order mark that tells spreadsheets it is UTF-8."""
-    fields = [field for field in ("name", "label") if getattr(objects[0], field) is not None]
-    axes = "xyz"[: objects[0].vertices.shape[1]]
-    yield f"\ufeff{','.join(['curve', *fields, 'closed', *axes])}\n"
-    for found in objects:
-        # Always quoted, so that spaces at the ends and other separators are kept.
-        texts = [protect_cell(getattr(found, field)).replace('"', '""') for field in fields]
-        start = ",".join([found.id, *(f'"{text}"' for text in texts), str(found.closed).lower()])
-        yield "".join(
-            f"{start},{','.join(map(repr, point))}\n" for point in found.vertices.tolist()
-        )

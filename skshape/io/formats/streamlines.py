@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import Contents, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.limits import MAX_FILE_VERTICES, check_limit
+from skshape.io.options import ReadOptions
 
 _BYTES_PER_VERTEX = 12
 
 
-def read_streamlines(path: Path) -> Contents:
+def read_streamlines(path: Path, options: ReadOptions) -> Contents:
     """Read one open curve per streamline, in RAS+ millimetres."""
     streamlines = import_extra("nibabel.streamlines", "fibres")
     check_limit(path.stat().st_size // _BYTES_PER_VERTEX, MAX_FILE_VERTICES, "vertices")
@@ -18,4 +19,4 @@ def read_streamlines(path: Path) -> Contents:
     lines = streamlines.load(str(path)).streamlines
     if len(lines) < n_promised:
         raise ValueError(f"it is cut short: it has {len(lines):,} of {n_promised:,} streamlines.")
-    return Contents([Found(line, False, str(number)) for number, line in enumerate(lines, 1)])
+    return Contents([ReadObject(line, False, str(number)) for number, line in enumerate(lines, 1)])

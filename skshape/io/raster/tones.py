@@ -3,9 +3,9 @@
 import numpy as np
 
 from skshape.compiling import kernel
-from skshape.io.background import background_value
-from skshape.io.planes import Plane
-from skshape.io.tracing import find_pieces
+from skshape.io.raster.background import background_value
+from skshape.io.raster.planes import Plane
+from skshape.io.raster.tracing import find_pieces
 
 
 def holds_labels(plane: Plane, background: str) -> bool:

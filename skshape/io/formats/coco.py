@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import Contents, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.limits import MAX_PIXELS, check_limit
-from skshape.io.masks import outline_patch
 from skshape.io.pieces import largest_ring
 from skshape.io.primitives import flip_y
+from skshape.io.raster.masks import outline_patch
 from skshape.io.vocabulary import as_label
 
 
@@ -53,7 +53,7 @@ def read_coco(document: Any) -> Contents:
             continue
         category = as_label(annotation.get("category_id"))
         label = as_label(categories.get(category)) or category
-        contents.objects.append(Found(vertices, True, id, label))
+        contents.objects.append(ReadObject(vertices, True, id, label))
     return contents
 
 

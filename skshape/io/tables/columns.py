@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.io.contents import NotShapesError
-from skshape.io.layout import Table, is_number, parse_numbers
+from skshape.io.tables.layout import Table, is_number, parse_numbers
 from skshape.io.vocabulary import LABEL_WORDS, OBJECT_WORDS, POINT_WORDS
 
 _AXES = (("x", "lon", "long", "longitude", "easting"), ("y", "lat", "latitude", "northing"), ("z",))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skshape.io.background import border_of
 from skshape.io.contents import NotShapesError
 from skshape.io.limits import MAX_PIXELS, check_limit
-from skshape.io.tracing import Runs, find_runs
+from skshape.io.raster.background import border_of
+from skshape.io.raster.tracing import Runs, find_runs
 
 _VOID_INDEX, _VOID_COLOUR = 255, (224, 224, 192, 255)  # Pascal VOC's band round each object
 

@@ -15,9 +15,10 @@ import numpy as np
 from skshape.arrays import FloatArray
 from skshape.curves import signed_area
 from skshape.io.closure import line_closure
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import Contents, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.limits import MAX_NESTING, MAX_SVG_ELEMENTS, MAX_TEXT_BYTES, check_limit
+from skshape.io.options import ReadOptions, WriteOptions
 from skshape.io.pieces import largest_ring, longest_line
 from skshape.io.primitives import POINTS_PER_TURN, bezier, flip_y
 from skshape.io.text import read_text
@@ -27,7 +28,7 @@ _POINTS = "data-points"
 _NOT_CURVES = {"text": "texts", "image": "embedded images"}
 
 
-def read_svg(path: Path) -> Contents:
+def read_svg(path: Path, options: ReadOptions) -> Contents:
     """Read one curve per drawn element, in the units of the viewBox."""
     svg = import_extra("svgelements", "svg")
     root = _parse(path)
@@ -128,7 +129,7 @@ def _set_points_aside(root: ElementTree.Element) -> list[str]:
     return point_lists
 
 
-def _read_shape(svg: Any, shape: Any, point_lists: list[str], left_out: Counter[str]) -> Found:
+def _read_shape(svg: Any, shape: Any, point_lists: list[str], left_out: Counter[str]) -> ReadObject:
     matrix = shape.transform
     linear, shift = [[matrix.a, matrix.b], [matrix.c, matrix.d]], [matrix.e, matrix.f]
     # A fill closes a path, as the eye sees it, unless a stroke shows the gap.
@@ -143,7 +144,7 @@ def _read_shape(svg: Any, shape: Any, point_lists: list[str], left_out: Counter[
         vertices = largest_ring(lines, left_out)
     else:
         vertices = longest_line(lines, left_out) if lines else np.empty((0, 2))
-    return Found(vertices, any(vertices is ring for ring in rings) or line_closure(vertices))
+    return ReadObject(vertices, any(vertices is ring for ring in rings) or line_closure(vertices))
 
 
 def _subpaths(svg: Any, shape: Any, point_lists: list[str]) -> Iterator[tuple[Any, bool]]:
@@ -181,7 +182,7 @@ def _covers(vertices: FloatArray, page: tuple[float, float]) -> bool:
     return bool(is_box and (sides >= 0.995 * np.array(page)).all())
 
 
-def format_svg(objects: list[Found]) -> Iterator[str]:
+def format_svg(objects: list[ReadObject], options: WriteOptions) -> Iterator[str]:
     """Draw each curve where it lies, as a polygon or a polyline."""
     if objects[0].vertices.shape[1] != 2:
         raise ValueError("SVG holds planar curves, but these are 3-D. Write .csv or .tps.")

@@ -6,9 +6,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
-from skshape.io.contents import Contents
+from skshape.io.contents import BlankError, Contents
 from skshape.io.limits import MAX_PIXELS, MAX_STACK_PIXELS, check_limit
-from skshape.io.masks import BlankError, MaskOptions, read_mask
+from skshape.io.options import ReadOptions
+from skshape.io.raster.masks import read_mask
 
 # Named, so that a file cannot lead Pillow to a decoder that starts another program.
 _FORMATS = ("GIF", "PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP")
@@ -29,7 +30,7 @@ def open_image(file: Path | BinaryIO) -> Image.Image:
     return image
 
 
-def read_image(path: Path, options: MaskOptions) -> Contents:
+def read_image(path: Path, options: ReadOptions) -> Contents:
     """Outline the objects on every page of an image file."""
     pages: list[Contents | BlankError] = []
     with open_image(path) as image:
@@ -64,7 +65,7 @@ def _join_pages(pages: list[Contents | BlankError]) -> Contents:
     return contents
 
 
-def _read_page(image: Image.Image, options: MaskOptions) -> Contents:
+def _read_page(image: Image.Image, options: ReadOptions) -> Contents:
     check_limit(image.width * image.height, MAX_PIXELS, "pixels")
     is_lossy = image.format in ("JPEG", "MPO")
     if "exif" in image.info:

@@ -10,10 +10,10 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.io.closure import line_closure
-from skshape.io.contents import Contents, Found
-from skshape.io.masks import outline_patch
+from skshape.io.contents import Contents, ReadObject
 from skshape.io.pieces import largest_ring
 from skshape.io.primitives import flip_y, rounded_box
+from skshape.io.raster.masks import outline_patch
 from skshape.io.vocabulary import as_label
 
 
@@ -26,7 +26,7 @@ def read_labelme(document: dict[str, Any]) -> Contents:
     """Read one curve per shape. As in labelme, a label and a group id make one object."""
     height = float(document.get("imageHeight") or 0)
     contents = Contents(pictures={document.get("imagePath") or ""})
-    groups: dict[Any, tuple[Found, list[FloatArray]]] = {}
+    groups: dict[Any, tuple[ReadObject, list[FloatArray]]] = {}
     for number, shape in enumerate(document["shapes"], start=1):
         kind = shape.get("shape_type") or "polygon"
         vertices = _vertices(shape, kind, height, contents.left_out)
@@ -35,7 +35,9 @@ def read_labelme(document: dict[str, Any]) -> Contents:
             continue
         is_line = kind in ("line", "linestrip") or len(vertices) < 3
         label, group = as_label(shape.get("label")), None if is_line else shape.get("group_id")
-        found = Found(vertices, line_closure(vertices) if is_line else True, str(number), label)
+        found = ReadObject(
+            vertices, line_closure(vertices) if is_line else True, str(number), label
+        )
         key = number if group is None else (label, group)
         groups.setdefault(key, (found, []))[1].append(vertices)
     for found, rings in groups.values():
@@ -56,7 +58,7 @@ def _vertices(
         radius = math.dist(points[0], points[1])
         return rounded_box(-radius, -radius, radius, radius, math.inf) + points[0]
     if kind == "mask":
-        from skshape.io.images import open_image
+        from skshape.io.formats.images import open_image
 
         with open_image(io.BytesIO(base64.b64decode(shape["mask"]))) as image:
             mask = np.asarray(image.convert("L"))

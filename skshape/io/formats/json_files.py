@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from skshape.io.coco import is_coco, read_coco
 from skshape.io.contents import Contents, NotShapesError
-from skshape.io.geojson import is_geojson, read_geojson
-from skshape.io.labelme import is_labelme, read_labelme
+from skshape.io.formats.coco import is_coco, read_coco
+from skshape.io.formats.geojson import is_geojson, read_geojson
+from skshape.io.formats.labelme import is_labelme, read_labelme
+from skshape.io.options import ReadOptions
 from skshape.io.text import read_text
 
 _FORMATS = (
@@ -16,7 +17,7 @@ _FORMATS = (
 )
 
 
-def read_json(path: Path) -> Contents:
+def read_json(path: Path, options: ReadOptions) -> Contents:
     """Read GeoJSON, COCO or labelme, whichever the file holds."""
     try:
         document = json.loads(read_text(path))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skshape.io.closure import line_closure
-from skshape.io.contents import Contents, Found
+from skshape.io.contents import Contents, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.limits import MAX_NESTING, check_limit
 from skshape.io.pieces import longest_line
@@ -55,7 +55,7 @@ def _parts(shapely: Any, geometry: dict[str, Any] | None, depth: int = 0) -> lis
     return [part for part in shapely.get_parts(shapely.geometry.shape(geometry)) if part]
 
 
-def _largest_part(shapely: Any, parts: list[Any], left_out: Counter[str]) -> Found | None:
+def _largest_part(shapely: Any, parts: list[Any], left_out: Counter[str]) -> ReadObject | None:
     polygons = [part for part in parts if part.geom_type == "Polygon"]
     lines = [part for part in parts if part.geom_type in ("LineString", "LinearRing")]
     if not polygons and not lines:
@@ -65,13 +65,13 @@ def _largest_part(shapely: Any, parts: list[Any], left_out: Counter[str]) -> Fou
     if polygons:
         largest = max(polygons, key=lambda polygon: shapely.Polygon(polygon.exterior).area)
         left_out.update({"smaller pieces": len(parts) - 1, "holes": len(largest.interiors)})
-        return Found(shapely.get_coordinates(largest.exterior), True)
+        return ReadObject(shapely.get_coordinates(largest.exterior), True)
     left_out["points"] += len(parts) - len(lines)
     if len(lines) > 1:
         merged = shapely.line_merge(shapely.MultiLineString(lines), directed=True)
         lines = list(shapely.get_parts(merged)) or lines
     vertices = longest_line([np.asarray(shapely.get_coordinates(line)) for line in lines], left_out)
-    return Found(vertices, line_closure(vertices))
+    return ReadObject(vertices, line_closure(vertices))
 
 
 def _label(properties: dict[str, Any]) -> str | None:

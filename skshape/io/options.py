@@ -1,0 +1,28 @@
+"""What the user chose, as every reader and writer receives it."""
+
+from typing import NamedTuple
+
+Column = str | int
+"""A column's name, or its position counted from 0."""
+
+
+class ReadOptions(NamedTuple):
+    """The parameters of read_shapes that concern one file."""
+
+    objects: str = "auto"
+    background: str = "auto"
+    keep_cut: bool = False
+    id_columns: tuple[Column, ...] | None = None
+    label_column: Column | None = None
+    coordinate_columns: tuple[Column, ...] | None = None
+    y_direction: str = "auto"
+
+    def is_y_down(self, *, usually: bool) -> bool:
+        """Tell whether a file's y points down: as the user says, or else as it ``usually`` does."""
+        return usually if self.y_direction == "auto" else self.y_direction == "down"
+
+
+class WriteOptions(NamedTuple):
+    """The parameters of write_shapes that concern the format."""
+
+    y_direction: str = "auto"
