@@ -2,18 +2,20 @@
 
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
-from skshape.cli.arguments import in_flags, make_parser
+from skshape.cli.flags import in_flags
+from skshape.cli.output import note, print_table
+from skshape.cli.overwriting import check_outputs
+from skshape.cli.parser import make_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
-    arguments = make_parser().parse_args(argv)
+    args = make_parser().parse_args(argv)
     try:
-        from skshape.cli import commands
-
-        commands.run(arguments)
+        _run(args)
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -24,3 +26,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("skshape: interrupted", file=sys.stderr)
         return 130
     return 0
+
+
+def _run(args: Namespace) -> None:
+    outputs = check_outputs(args)
+    from skshape.threads import progress_bars
+
+    with progress_bars(not args.quiet):
+        table = args.run(args)
+    if table is not None:
+        print_table(table, args.format)
+    for path in outputs:
+        note(args, f"Wrote {path}.")

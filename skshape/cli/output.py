@@ -1,39 +1,36 @@
-"""Tables on standard output, and the guard on output files."""
+"""Tables on standard output, and notes on standard error."""
 
 import csv
 import json
 import sys
-from pathlib import Path
-from typing import Any
+from argparse import Namespace
+from typing import Any, TextIO
 
-from skshape.io import protect_cell
-from skshape.io.formats import SUFFIXES
+import skshape
+
+Rows = list[dict[str, Any]]
 
 
-def print_table(rows: list[dict[str, Any]], style: str) -> None:
-    """Print rows as a JSON list, or as CSV in which no text is a formula."""
+def note(args: Namespace, text: str) -> None:
+    """Tell the user something, unless they asked for quiet."""
+    if not args.quiet:
+        print(text, file=sys.stderr)
+
+
+def print_table(table: Any, style: str, file: TextIO | None = None) -> None:
+    """Print rows or a DataFrame as a JSON list, or as CSV in which no text is a formula."""
+    file = file or sys.stdout
+    if not isinstance(table, list):
+        table = table.astype(object).where(table.notna(), None).to_dict("records")
     if style == "json":
-        json.dump(rows, sys.stdout, indent=1, default=lambda number: number.item())
-        print()
+        json.dump(table, file, indent=1, default=_plain)
+        print(file=file)
         return
-    columns = dict.fromkeys(column for row in rows for column in row)
-    writer = csv.DictWriter(sys.stdout, columns, lineterminator="\n")
-    writer.writeheader()
-    for row in rows:
-        writer.writerow({k: protect_cell(v) if isinstance(v, str) else v for k, v in row.items()})
+    columns = list(dict.fromkeys(column for row in table for column in row))
+    protect, writer = skshape.io.protect_cell, csv.writer(file, lineterminator="\n")
+    for cells in (columns, *(map(row.get, columns) for row in table)):
+        writer.writerow(protect(cell) if isinstance(cell, str) else cell for cell in cells)
 
 
-def check_output(path: Path, inputs: list[Path]) -> None:
-    """Refuse, before any work is done, a file that cannot be written or that is being read."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise ValueError(f"Cannot write {path}: give a file name in a folder that exists.")
-    if not path.exists():
-        return
-    for source in inputs:
-        # Reports and models are not read as shapes, so those in a folder may be replaced.
-        is_data = source.is_dir() and path.suffix.lower() in SUFFIXES
-        files = source.rglob("*") if is_data else [source]
-        if any(file.exists() and file.samefile(path) for file in files):
-            raise ValueError(
-                f"{path} is among the inputs, and will not be overwritten. Choose another name."
-            )
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,49 +1,17 @@
-import io
-import json
 import os
 import signal
 import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from PIL import Image, ImageDraw
 
 import skshape
 from skshape.cli import main
 from skshape.io import write_shapes
+from tests.cli.pictures import draw
 from tests.figures import CIRCLE, flowers
-
-
-def draw(curve, path):
-    image = Image.new("L", (200, 200))
-    ImageDraw.Draw(image).polygon([tuple(point) for point in 100 + 55 * curve], fill=255)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path)
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for index, (curve, label) in enumerate(zip(*flowers(4), strict=True)):
-        draw(curve, tmp_path / "flowers" / label.replace("three", "=1+2") / f"{index}.png")
-    draw(flowers(1, seed=1)[0][0], tmp_path / "new.png")
-
-
-@pytest.fixture
-def run(capsys):
-    def command(line, status=0):
-        assert main(line.split()) == status
-        out, err = capsys.readouterr()
-        if status:
-            assert not out
-            assert err.splitlines()[-1].startswith("skshape: error: ")
-            return err
-        return json.loads(out) if "json" in line else pd.read_csv(io.StringIO(out)) if out else None
-
-    return command
 
 
 def test_evaluate_tunes_and_writes_its_report_here(run, tmp_path):
@@ -101,22 +69,6 @@ def test_convert_keeps_curves_and_labels(run, suffix):
     before, after = skshape.read_shapes("flowers"), skshape.read_shapes(f"out.{suffix}")
     assert after.labels.tolist() == before.labels.tolist()
     assert_allclose(np.concatenate(after.curves), np.concatenate(before.curves))
-
-
-def test_no_command_overwrites_its_input(run, tmp_path):
-    run("convert new.png flowers/four/new.csv")
-    run("fit flowers -o model.csv --n-points 16 --no-mirror")
-    os.link("new.png", "alias.png")
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
-    for line in (
-        "convert flowers/four/new.csv flowers/../flowers/four/new.csv",
-        "convert flowers flowers/four/new.csv",
-        "index new.png -o alias.png",
-        "evaluate flowers --report flowers/four/4.png",
-        "sample model.csv -o model.csv",
-    ):
-        assert "will not be overwritten" in run(line, 1)
-    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
 
 
 def test_an_unreadable_file_is_named_and_stops_the_run_unless_skipped(run, tmp_path, capsys):

@@ -1,0 +1,24 @@
+"""Evaluate the classifier on the letters of some fonts, and write a report."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import skshape
+from skshape.cli.commands.evaluate import evaluate_shapes
+from skshape.cli.options import add_format, add_report
+from skshape.cli.output import Rows, note
+
+HELP = "evaluate the classifier on the letters of some fonts"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_report(parser, "skshape-demo.html", default=Path("skshape-demo.html"))
+    add_format(parser)
+
+
+def run(args: Namespace) -> Rows:
+    note(args, "Classifying letters across fonts. The first run also compiles the kernels.")
+    shapes = skshape.datasets.load_glyphs("ACEFGKMRSW")
+    return evaluate_shapes(
+        args, shapes, None, "Letters in 20 fonts", n_points=(16, 32, 64), n_folds=3
+    )

@@ -1,0 +1,42 @@
+"""One parser for all the commands."""
+
+from argparse import ArgumentParser
+from importlib import import_module
+from typing import NoReturn
+
+from skshape import __version__
+
+# Each is a module of skshape.cli.commands.
+_COMMANDS = [
+    "demo",
+    "evaluate",
+    "fit",
+    "predict",
+    "index",
+    "search",
+    "sample",
+    "parts",
+    "convert",
+]
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"skshape: error: {message}. See {self.prog} --help.\n")
+
+
+def make_parser() -> ArgumentParser:
+    """Build the parser."""
+    parser = _Parser(prog="skshape", description="Classify, search, draw and measure shapes.")
+    parser.add_argument("--version", action="version", version=f"skshape {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in _COMMANDS:
+        module = import_module(f"skshape.cli.commands.{name}")
+        child = commands.add_parser(name, help=module.HELP, description=module.__doc__)
+        child.set_defaults(run=module.run, outputs={})
+        module.add_arguments(child)
+        child.add_argument(
+            "--jobs", type=int, default=-1, metavar="N", help="threads (default: all)"
+        )
+        child.add_argument("-q", "--quiet", action="store_true", help="show no progress or notes")
+    return parser
