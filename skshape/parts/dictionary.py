@@ -1,16 +1,16 @@
 """An estimator that learns the types of parts that many outlines share."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
-from skshape.base import CurveEstimator
-from skshape.curves.evolution import only_outlines
+from skshape.base import CurveEstimator, CurveTransformerMixin
+from skshape.curves.evolution import MAX_POINTS, MIN_POINTS, only_outlines
 from skshape.parameters import check_count
 from skshape.parts.cutting import PartCount, as_points, check_part_count
 from skshape.parts.outline import Outline, evolve_outlines
@@ -29,26 +29,42 @@ class PartEstimator(CurveEstimator):
     n_part_types: int
     max_iter: int
     n_points: int
-    n_jobs: int | None
+    n_parts_: Annotated[PartCount, "non-negative"]
+    prototypes_: Annotated[FloatArray, "n_types, 41, 2"]
+    weights_: Annotated[FloatArray, "n_types", "positive"]
+    transitions_: Annotated[FloatArray, "n_types, n_types", "non-negative"]
+    n_iter_: int
 
-    def _evolve(self, X: Curves, *, reset: bool) -> list[Outline]:
+    def _comparison(self, **overrides: Any) -> Comparison:
         check_part_count(self.n_parts)
         check_count(self.n_part_types, "n_part_types", 1, MAX_TYPES)
         check_count(self.max_iter, "max_iter")
-        with only_outlines():
-            curves = self._check_curves(X, reset=reset)
-        return evolve_outlines(curves, self.n_points, self.n_jobs)
+        n_points = check_count(self.n_points, "n_points", MIN_POINTS, MAX_POINTS)
+        return super()._comparison(n_points=MIN_POINTS)._replace(n_points=n_points)
 
-    def _keep(self, types: PartTypes) -> None:
+    def _evolve_training(self, X: Curves) -> list[Outline]:
+        with only_outlines():
+            curves, comparison = self._check_training(X)
+        return evolve_outlines(curves, comparison.n_points, self.n_jobs)
+
+    def _evolve_new(self, X: Curves) -> list[Outline]:
+        with only_outlines():
+            curves = self._check_new(X)
+        return evolve_outlines(curves, self.comparison_.n_points, self.n_jobs)
+
+    def _set_types(self, types: PartTypes) -> Self:
+        """End a fit."""
         self.prototypes_ = as_points(draw_parts(types.means))
         self.weights_, self.transitions_ = types.weights, types.transitions
-        self.n_iter_ = self.max_iter
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "prototypes_")
+        self.n_parts_, self.n_iter_ = self.n_parts, self.max_iter
+        return self._set_fitted(self._comparison(), n_dims=2)
 
 
-class PartDictionary(TransformerMixin, PartEstimator):
+def _cut(outlines: list[Outline], n_parts: PartCount) -> list[Proposals]:
+    return list(group_cuts(outlines, [[(each.cut(n_parts), 0.0)] for each in outlines]).values())
+
+
+class PartDictionary(CurveTransformerMixin, PartEstimator):
     """Learn types of parts from many outlines, and describe an outline by its counts of them.
 
     Each part is written as a subtree of seven shapelets in its own frame. A type is a Gaussian
@@ -78,6 +94,8 @@ class PartDictionary(TransformerMixin, PartEstimator):
     transitions_ : ndarray of shape (n_part_types, n_part_types)
         The chance of each type (columns) after each (rows), anticlockwise.
     types_ : PartTypes
+    n_parts_ : int or "auto"
+        ``n_parts``, as it was at the fit.
     n_iter_, n_dims_ : int
 
     Examples
@@ -88,6 +106,8 @@ class PartDictionary(TransformerMixin, PartEstimator):
     >>> counts.shape, counts.sum(axis=1)
     ((3, 4), array([5., 5., 5.]))
     """
+
+    types_: PartTypes
 
     def __init__(
         self,
@@ -106,15 +126,12 @@ class PartDictionary(TransformerMixin, PartEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _cut(self, X: Curves, *, reset: bool) -> tuple[list[Outline], list[Proposals]]:
-        outlines = self._evolve(X, reset=reset)
-        cuts = [[(outline.cut(self.n_parts), 0.0)] for outline in outlines]
-        return outlines, list(group_cuts(outlines, cuts).values())
-
-    def _learn(self, groups: list[Proposals]) -> None:
+    def _learn(self, X: Curves) -> list[Proposals]:
+        groups = _cut(self._evolve_training(X), self.n_parts)
         features, rng = [group.features for group in groups], check_random_state(self.random_state)
         self.types_ = learn_types(features, self.n_part_types, self.max_iter, True, rng)
-        self._keep(self.types_)
+        self._set_types(self.types_)
+        return groups
 
     def _label(self, groups: list[Proposals]) -> list[tuple[FloatArray, IntArray]]:
         """Give the places and the types of the parts of each outline."""
@@ -130,23 +147,21 @@ class PartDictionary(TransformerMixin, PartEstimator):
 
     def fit(self, X: Curves, y: Any = None) -> Self:
         """Learn the types from closed planar outlines. ``y`` is ignored."""
-        self._learn(self._cut(X, reset=True)[1])
+        self._learn(X)
         return self
 
     def fit_transform(self, X: Curves, y: Any = None) -> FloatArray:
         """Do `fit` and `transform`, finding the parts once."""
-        groups = self._cut(X, reset=True)[1]
-        self._learn(groups)
-        return self._count(groups)
+        return self._count(self._learn(X))
 
     def transform(self, X: Curves) -> FloatArray:
         """Count the parts of each type: (n_curves, n_part_types). A convex outline has none."""
-        return self._count(self._cut(X, reset=False)[1])
+        return self._count(_cut(self._evolve_new(X), self.n_parts_))
 
     def parse(self, X: Curves) -> list[PartTree]:
         """Give the `PartTree` of each outline, with the ``types`` of its parts."""
-        outlines, groups = self._cut(X, reset=False)
-        parses = zip(outlines, self._label(groups), strict=True)
+        outlines = self._evolve_new(X)
+        parses = zip(outlines, self._label(_cut(outlines, self.n_parts_)), strict=True)
         return [PartTree(outline, *parse) for outline, parse in parses]
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:

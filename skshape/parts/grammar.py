@@ -1,7 +1,7 @@
 """An estimator that learns how the outlines of one class are built from parts."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,7 @@ from skshape.parts.proposals import (
     propose_cuts,
     read_given,
 )
+from skshape.parts.roots import Grammar
 from skshape.parts.synthesis import draw_outlines
 from skshape.parts.tree import PartTree
 from skshape.threads import batches, run_each
@@ -69,6 +70,8 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         A cut outline for each root rule, and those from ``spans`` that overrule evolution.
     size_ : float
         The geometric mean of the training outlines' RMS radii.
+    n_parts_ : int or "auto"
+        ``n_parts``, as it was at the fit.
     n_iter_, n_dims_ : int
 
     Examples
@@ -83,6 +86,13 @@ class ShapeGrammar(DensityMixin, PartEstimator):
     >>> bool(grammar.score(stars) > grammar.score(make_stars(5, n_arms=9).curves))
     True
     """
+
+    grammar_: Grammar
+    guides_: list[Example]
+    examples_: Annotated[list[Example], "n_roots"]
+    root_weights_: Annotated[FloatArray, "n_roots", "positive"]
+    root_n_parts_: Annotated[IntArray, "n_roots", "non-negative"]
+    size_: Annotated[float, "positive"]
 
     def __init__(
         self,
@@ -121,13 +131,13 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         """
         check_option(self.tree, "tree", (True, False))
         check_option(self.chain, "chain", (True, False))
-        outlines = self._evolve(X, reset=True)
+        outlines = self._evolve_training(X)
         given = read_given(outlines, spans)
-        self.guides_ = choose_guides(outlines, given, self.n_parts)
-        cuts = propose_cuts(outlines, self.n_parts, self.guides_)
+        guides = choose_guides(outlines, given, self.n_parts)
+        cuts = propose_cuts(outlines, self.n_parts, guides)
         for index, places in given.items():
             cuts[index] = [(places, 0.0)]
-        self.grammar_, parses = learn_grammar(
+        grammar, parses = learn_grammar(
             group_cuts(outlines, cuts),
             len(outlines),
             self.n_part_types,
@@ -136,23 +146,29 @@ class ShapeGrammar(DensityMixin, PartEstimator):
             tree=bool(self.tree),
             chain=bool(self.chain),
         )
-        self.examples_ = []
-        for root, (members, _, _) in zip(self.grammar_.roots, parses, strict=True):
-            best = self.grammar_.score(root, members).max(axis=1).round(3).argmax()
-            self.examples_.append(Example.of(outlines[members.owners[best]], members.places[best]))
-        self.root_weights_ = np.array([root.weight for root in self.grammar_.roots])
-        self.root_n_parts_ = np.array([root.n_parts for root in self.grammar_.roots])
+        examples = []
+        for root, (members, _, _) in zip(grammar.roots, parses, strict=True):
+            best = grammar.score(root, members).max(axis=1).round(3).argmax()
+            examples.append(Example.of(outlines[members.owners[best]], members.places[best]))
+        self.grammar_, self.guides_, self.examples_ = grammar, guides, examples
+        self.root_weights_ = np.array([root.weight for root in grammar.roots])
+        self.root_n_parts_ = np.array([root.n_parts for root in grammar.roots])
         self.size_ = float(np.exp(np.mean([np.log(outline.size) for outline in outlines])))
-        self._keep(self.grammar_.types)
-        return self
+        return self._set_types(grammar.types)
+
+    def _axes(self) -> dict[str, int]:
+        counts = [root.n_parts for root in self.grammar_.roots]
+        if not counts == self.root_n_parts_.tolist() == [len(each.feet) for each in self.examples_]:
+            raise ValueError("its root rules and examples differ in their numbers of parts")
+        return {}
 
     def _in_batches(self, method: Any, X: Curves) -> list[Any]:
-        outlines = self._evolve(X, reset=False)
+        outlines = self._evolve_new(X)
         groups = [outlines[rows] for rows in batches(len(outlines), 64)]
         return [each for group in run_each(method, groups, n_jobs=self.n_jobs) for each in group]
 
     def _parse(self, outlines: list[Outline]) -> list[PartTree]:
-        groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts, self.guides_))
+        groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts_, self.guides_))
         found: dict[Any, tuple[FloatArray, IntArray, int]] = {}
         for cuts in groups.values():  # for outlines that no root rule can make
             for row in np.flatnonzero(cuts.ranks == 0).tolist():
@@ -174,7 +190,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         return self._in_batches(self._parse, X)
 
     def _score(self, outlines: list[Outline]) -> FloatArray:
-        groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts, self.guides_))
+        groups = group_cuts(outlines, propose_cuts(outlines, self.n_parts_, self.guides_))
         descriptors, scores = describe_outlines(outlines), np.full(len(outlines), -np.inf)
         for root, example in zip(self.grammar_.roots, self.examples_, strict=True):
             imposed = [[(places, _IMPOSED)] for places in example.carry_to(outlines, descriptors)]
@@ -210,8 +226,9 @@ class ShapeGrammar(DensityMixin, PartEstimator):
             Anticlockwise round the origin, at about the size of the training outlines.
         """
         check_is_fitted(self)
-        n_samples = check_count(n_samples, "n_samples", 1, MAX_SAMPLED_POINTS // self.n_points)
+        n_points = self.comparison_.n_points
+        n_samples = check_count(n_samples, "n_samples", 1, MAX_SAMPLED_POINTS // n_points)
         rng = check_random_state(self.random_state if random_state is None else random_state)
         sizes = [rows.stop - rows.start for rows in batches(n_samples, 512)]
-        drawn = [draw_outlines(self.grammar_, size, self.n_points, rng) for size in sizes]
+        drawn = [draw_outlines(self.grammar_, size, n_points, rng) for size in sizes]
         return self.size_ * np.concatenate(drawn)

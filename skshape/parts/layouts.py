@@ -1,6 +1,6 @@
 """Levels 0 and 1 of an outline: its body, and the directions in which its parts leave it."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
@@ -61,10 +61,18 @@ class Layout(NamedTuple):
     lengths : ndarray of shape (n_parts,)
     """
 
-    shares: FloatArray
-    body: np.ndarray
-    directions: np.ndarray
-    lengths: FloatArray
+    shares: Annotated[FloatArray, "n_slots, 2", "non-negative"]
+    body: Annotated[np.ndarray, "n_body_points", "complex128"]
+    directions: Annotated[np.ndarray, "n_parts", "complex128"]
+    lengths: Annotated[FloatArray, "n_parts", "positive"]
+
+    def _axes(self) -> dict[str, int]:
+        n_parts, n_body_points = len(self.lengths), int(self.counts.sum())
+        return {
+            "n_slots": max(n_parts, 1),
+            "n_body_points": n_body_points,
+            "n_entries": 2 * n_body_points + n_parts,
+        }
 
     @property
     def counts(self) -> IntArray:

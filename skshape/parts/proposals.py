@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,8 +82,8 @@ def _propose_by_evolution(outline: Outline, n_parts: PartCount) -> Cuts:
 class Example(NamedTuple):
     """A cut outline, whose cuts can be carried over to others by elastic matching."""
 
-    descriptors: FloatArray
-    feet: FloatArray  # (n_parts, 2), in laps
+    descriptors: Annotated[FloatArray, "128, 18", "float32"]
+    feet: Annotated[FloatArray, "n_parts, 2"]  # in laps
 
     @classmethod
     def of(cls, outline: Outline, places: FloatArray) -> "Example":

@@ -1,6 +1,6 @@
 """Root rules, which each make a body with slots for parts, and the grammar that they form."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -33,13 +33,13 @@ class Root(NamedTuple):
         What a type's covariance is multiplied by in a slot.
     """
 
-    weight: float
+    weight: Annotated[float, "positive"]
     layout: Layout
-    covariance: FloatArray
-    whitener: FloatArray
-    chances: FloatArray
-    offsets: FloatArray
-    spreads: FloatArray
+    covariance: Annotated[FloatArray, "n_entries, n_entries"]
+    whitener: Annotated[FloatArray, "n_entries, n_entries"]
+    chances: Annotated[FloatArray, "n_parts, n_types", "positive"]
+    offsets: Annotated[FloatArray, "n_parts, n_types, n_features"]
+    spreads: Annotated[FloatArray, "n_parts, n_types", "positive"]
 
     @property
     def n_parts(self) -> int:
@@ -49,9 +49,9 @@ class Root(NamedTuple):
 class Grammar(NamedTuple):
     """Root rules over a dictionary, and the chain's weights on types in neighbouring slots."""
 
-    roots: list[Root]
+    roots: Annotated[list[Root], "n_roots"]
     types: PartTypes
-    pairs: FloatArray
+    pairs: Annotated[FloatArray, "n_types, n_types", "non-negative"]
     tree: bool
     chain: bool
 

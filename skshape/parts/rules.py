@@ -1,6 +1,6 @@
 """Part types: the rules by which a parent shapelet makes its children, and their learning."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -37,11 +37,14 @@ class PartTypes(NamedTuple):
         How many times more often than by chance each type is followed by each.
     """
 
-    weights: FloatArray
-    means: FloatArray
-    variances: FloatArray
-    axes: FloatArray
-    pairs: FloatArray
+    weights: Annotated[FloatArray, "n_types", "positive"]
+    means: Annotated[FloatArray, "n_types, n_features"]
+    variances: Annotated[FloatArray, "n_types, n_features", "non-negative"]
+    axes: Annotated[FloatArray, "n_types, n_features, n_features"]
+    pairs: Annotated[FloatArray, "n_types, n_types", "non-negative"]
+
+    def _axes(self) -> dict[str, int]:
+        return {"n_features": N_FEATURES}
 
     @property
     def transitions(self) -> FloatArray:

@@ -8,16 +8,12 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from skshape.io import atomic_write
-from skshape.persistence.encoding import decode, encode
-from skshape.persistence.table import ESTIMATORS
+from skshape.persistence.encoding import StoredEstimator, decode, encode
+from skshape.persistence.restoring import NewerFileError, restore
 
-VERSION = 1
+VERSION = 2
 _FORMAT, _MANIFEST = "skshape model", "model.json"
 _MAX_MANIFEST_BYTES = 100_000_000
-
-
-class _NewerVersionError(ValueError):
-    pass
 
 
 def save(estimator: Any, path: str | os.PathLike[str], *, metadata: Any = None) -> None:
@@ -43,10 +39,15 @@ def save(estimator: Any, path: str | os.PathLike[str], *, metadata: Any = None) 
     """
     arrays: list[np.ndarray] = []
     manifest = {"format": _FORMAT, "version": VERSION, "estimator": encode(estimator, arrays)}
-    if type(estimator) not in ESTIMATORS.values():
+    stored = decode(manifest["estimator"], arrays)
+    if not isinstance(stored, StoredEstimator):
         raise TypeError(
             f"save takes an estimator and then a path; got a {type(estimator).__name__}."
         )
+    try:
+        restore(stored)
+    except ValueError as error:
+        raise ValueError(f"The estimator was not saved, as it would not load: {error}") from error
     manifest |= {"metadata": encode(metadata or {}, arrays), "n_arrays": len(arrays)}
     text = json.dumps(manifest)
     if len(text) > _MAX_MANIFEST_BYTES:
@@ -69,15 +70,16 @@ def _read(file: BinaryIO) -> tuple[Any, dict[str, Any]]:
         if manifest["format"] != _FORMAT or manifest["version"] < 1:
             raise ValueError("it is of another format")
         if manifest["version"] > VERSION:
-            raise _NewerVersionError(manifest["version"])
+            raise NewerFileError(f"is a model file of version {manifest['version']}")
         names = (f"{index}.npy" for index in range(manifest["n_arrays"]))
         arrays = [
             np.lib.format.read_array(archive.open(name), allow_pickle=False) for name in names
         ]
-    estimator, metadata = (decode(manifest[part], arrays) for part in ("estimator", "metadata"))
-    if type(estimator) not in ESTIMATORS.values() or type(metadata) is not dict:
+    stored = decode(manifest["estimator"], arrays)
+    metadata = decode(manifest["metadata"], arrays, restore)
+    if not isinstance(stored, StoredEstimator) or type(metadata) is not dict:
         raise ValueError("it holds no estimator with its metadata")
-    return estimator, metadata
+    return restore(stored), metadata
 
 
 def load_with_metadata(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]]:
@@ -85,10 +87,9 @@ def load_with_metadata(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any
     with open(path, "rb") as file:
         try:
             return _read(file)
-        except _NewerVersionError as version:
+        except NewerFileError as error:
             raise ValueError(
-                f"{path} is a model file of version {version}, newer than the version {VERSION} "
-                "that this skshape reads. Upgrade skshape."
+                f"{path} {error}, which is newer than this skshape reads. Upgrade skshape."
             ) from None
         except Exception as error:  # zip, JSON and NumPy each have many ways to refuse
             raise ValueError(
@@ -99,10 +100,25 @@ def load_with_metadata(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any
 def load(path: str | os.PathLike[str]) -> Any:
     """Read an estimator that `save` wrote. No pickle is involved.
 
+    The shape, type and finiteness of every fitted value is checked. A predictor from an older
+    release may be fitted again from the curves in its file, which takes as long as a fit.
+
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    estimator
+
     Raises
     ------
     ValueError
         If the file is damaged, is not a model file, or comes from a newer skshape.
+
+    See Also
+    --------
+    save : Writes the file, and has an example.
     """
     return load_with_metadata(path)[0]
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 from skshape.curves import sample_curves
@@ -199,6 +200,13 @@ class Describer(NamedTuple):
         np.maximum(lobes, 0.1 * lobes.max(axis=1, keepdims=True), out=lobes)
         spreads[n_lobes:] = 0.5
         return (1 / np.maximum(spreads, 1e-3) / np.sqrt(len(spreads))).astype(np.float32)
+
+
+def make_describers(comparison: Comparison, n_dims: int) -> list[Describer]:
+    """Give the describer of each view."""
+    oriented = not comparison.normalize_rotation
+    switches = comparison.closed, oriented, comparison.mirror, comparison.directed
+    return [Describer(view, n_dims, *switches) for view in make_views(comparison.n_points)]
 
 
 def describe_curves(curves: list[FloatArray], describers: list[Describer]) -> list[FloatArray]:

@@ -1,6 +1,6 @@
 """Fixed-length features: how near a curve's dense coefficients come to learnt prototypes."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -25,10 +25,10 @@ class Codebook(NamedTuple):
         Pooled log distances are centred on ``means`` and multiplied by this.
     """
 
-    scales: FloatArray
-    prototypes: FloatArray
-    means: FloatArray
-    gain: float
+    scales: Annotated[FloatArray, "n_features", "float32", "positive"]
+    prototypes: Annotated[FloatArray, "n_symmetries, n_prototypes, n_features", "float32"]
+    means: Annotated[FloatArray, "n_prototypes"]
+    gain: Annotated[float, "positive"]
 
 
 def pool(descriptors: FloatArray, codebook: Codebook, n_jobs: int | None = None) -> FloatArray:

@@ -1,33 +1,31 @@
 """The scikit-learn transformer."""
 
 from functools import partial
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray, Seed
-from skshape.base import CurveEstimator
-from skshape.curves import check_curves
-from skshape.parameters import check_count, check_option
+from skshape.base import CurveEstimator, CurveTransformerMixin
+from skshape.parameters import check_count
 from skshape.shapelets.atoms import get_atom
-from skshape.shapelets.descriptors import Describer, describe_curves, make_views
+from skshape.shapelets.descriptors import Describer, describe_curves, make_describers
 from skshape.shapelets.finding import find_shapelets
 from skshape.shapelets.fitting import MAX_POINTS
-from skshape.shapelets.pooling import learn_codebook, pool
+from skshape.shapelets.pooling import Codebook, learn_codebook, pool
 from skshape.shapelets.script import ShapeScript
 from skshape.threads import batches, run_each
 
 _MAX_PROTOTYPES = 65_536
 _MAX_TRAINING_CURVES = 2048  # more would add only time and memory
 _BATCH_SIZE = 64
-_SWITCHES = "closed", "mirror", "directed", "normalize_size", "normalize_rotation"
 
 
-class ShapeletTransformer(TransformerMixin, CurveEstimator):
+class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
     """Fixed-length features of outlines and space curves, from their local lobes.
 
     This is not the time-series transformer of the same name, which picks subsequences that tell
@@ -85,6 +83,10 @@ class ShapeletTransformer(TransformerMixin, CurveEstimator):
     [5, 5, 5]
     """
 
+    describers_: Annotated[list[Describer], "3", "n_points = n_samples"]
+    codebooks_: Annotated[list[Codebook], "3"]
+    log_size_: tuple[float, Annotated[float, "positive"]] | None
+
     def __init__(
         self,
         *,
@@ -114,26 +116,23 @@ class ShapeletTransformer(TransformerMixin, CurveEstimator):
 
     def fit(self, X: Curves, y: ArrayLike | None = None) -> Self:
         """Draw prototypes from the curves ``X``, or from 2,048 of them. ``y`` is ignored."""
-        self._check_parameters()
-        self._fit(self._check_curves(X, reset=True))
+        self._fit(*self._check_training(X))
         return self
 
     def fit_transform(self, X: Curves, y: ArrayLike | None = None) -> FloatArray:
         """Give ``fit(X).transform(X)``, in half the time."""
-        self._check_parameters()
-        curves = self._check_curves(X, reset=True)
-        features = self._fit(curves)
+        curves, comparison = self._check_training(X)
+        features = self._fit(curves, comparison)
         return features if len(features) == len(curves) else self._transform(curves)
 
     def transform(self, X: Curves) -> FloatArray:
         """Give the features of each curve, as an array (n_curves, n_features_out)."""
-        return self._transform(self._check_curves(X, reset=False))
+        return self._transform(self._check_new(X))
 
     def decompose(self, X: Curves) -> list[ShapeScript]:
         """Give the `ShapeScript` of each curve, as `find_shapelets` does. It needs no `fit`."""
-        self._check_parameters()
+        curves = self._check_training(X)[0]
         find = partial(find_shapelets, n_points=self.n_points, atom=self.atom, closed=self.closed)
-        curves = check_curves(X, closed=self.closed)
         return run_each(find, curves, self.n_shapelets, n_jobs=self.n_jobs)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
@@ -146,33 +145,40 @@ class ShapeletTransformer(TransformerMixin, CurveEstimator):
         ]
         return np.array(names if self.log_size_ is None else [*names, "log_size"], dtype=object)
 
-    def _check_parameters(self) -> None:
-        check_count(self.n_points, "n_points", 8, MAX_POINTS)
+    def _comparison(self, **overrides: Any) -> Comparison:
+        n_points = check_count(self.n_points, "n_points", 8, MAX_POINTS)
         check_count(self.n_prototypes, "n_prototypes", 4, _MAX_PROTOTYPES)
         check_count(self.n_shapelets, "n_shapelets", 0)
         get_atom(self.atom)
-        for name in _SWITCHES:
-            check_option(getattr(self, name), name, (True, False))
+        # No curves are matched with each other, so the limit on n_points is higher.
+        return super()._comparison(n_points=8)._replace(n_points=n_points)
 
-    def _fit(self, curves: list[FloatArray]) -> FloatArray:
+    def _axes(self) -> dict[str, int]:
+        for describer, codebook in zip(self.describers_, self.codebooks_, strict=True):
+            if codebook.prototypes.shape[::2] != describer.symmetries().shape:
+                raise ValueError("its prototypes are not of its descriptors' shape")
+        if self.describers_ != make_describers(self.comparison_, self.n_dims_):
+            raise ValueError("its resolutions are not those of its parameters")
+        return {}
+
+    def _fit(self, curves: list[FloatArray], comparison: Comparison) -> FloatArray:
         rng = check_random_state(self.random_state)
         if len(curves) > _MAX_TRAINING_CURVES:
             curves = [
                 curves[index] for index in rng.permutation(len(curves))[:_MAX_TRAINING_CURVES]
             ]
-        views = make_views(int(self.n_points))
-        switches = self.closed, not self.normalize_rotation, self.mirror, self.directed
-        describers = [Describer(view, self.n_dims_, *map(bool, switches)) for view in views]
+        describers = make_describers(comparison, curves[0].shape[1])
         parts = run_each(describe_curves, _in_batches(curves), describers, n_jobs=self.n_jobs)
         *descriptors, log_sizes = map(np.concatenate, zip(*parts, strict=True))
-        ends = np.cumsum([0, *(view.share for view in views)]) * self.n_prototypes
+        ends = np.cumsum([0, *(each.view.share for each in describers)]) * self.n_prototypes
         learnt = [
             learn_codebook(*each, rng, self.n_jobs)
             for each in zip(descriptors, describers, np.diff(ends.astype(int)), strict=True)
         ]
         self.describers_, self.codebooks_ = describers, [codebook for codebook, _ in learnt]
         log_size = float(log_sizes.mean()), max(float(log_sizes.std()), 0.02)
-        self.log_size_ = None if self.normalize_size else log_size
+        self.log_size_ = None if comparison.normalize_size else log_size
+        self._set_fitted(comparison, curves[0].shape[1])
         return self._join([features for _, features in learnt], log_sizes)
 
     def _transform(self, curves: list[FloatArray]) -> FloatArray:

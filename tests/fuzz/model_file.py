@@ -12,17 +12,14 @@ from pathlib import Path
 import atheris
 
 import skshape
-from skshape.persistence.table import ESTIMATORS, RECORDS
+from skshape.base import CurveEstimator
 
-# The reader alone is imported again, with instruments.
-for name in "archive", "encoding":
-    del sys.modules[f"skshape.persistence.{name}"]
 with atheris.instrument_imports(include=["skshape.persistence"]):
     from skshape.persistence.archive import load
 
 PATH = Path(tempfile.mkdtemp(), "model")
-VALUES = [None, -1, 2**70, 1e999, "", [], {}, *ESTIMATORS, *RECORDS]
-VALUES += ["array", "scalar", "list", "objects", "dict", "random"]
+VALUES = [None, -1, 2**70, 1e999, "", [], {}, *skshape.__all__]
+VALUES += ["array", "scalar", "list", "objects", "dict", "random", "record"]
 
 
 def containers(node):
@@ -60,7 +57,7 @@ def check(data):
     if source.ConsumeBool():
         PATH.write_bytes(splice(PATH.read_bytes(), source))
     try:
-        assert type(load(PATH)) in ESTIMATORS.values()
+        assert isinstance(load(PATH), CurveEstimator)
     except ValueError as error:
         if str(PATH) not in str(error):
             raise

@@ -79,8 +79,8 @@ def test_truncated_or_corrupted_files_are_refused(path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
-    rewrite(path, lambda manifest, _: manifest.update(version=2))
-    with pytest.raises(ValueError, match=r"version 2.*Upgrade"):
+    rewrite(path, lambda manifest, _: manifest.update(version=3))
+    with pytest.raises(ValueError, match=r"version 3.*Upgrade"):
         load(path)
 
 
@@ -102,7 +102,13 @@ def test_a_pickled_array_is_not_run(path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"type": "os.system"}, {"state": {"fit": 1}}, {"state": {"__class__": 1}}]
+    "change",
+    [
+        {"type": "os.system"},
+        {"type": "read_shapes"},
+        {"fitted": {"fit": 1}},
+        {"fitted": {"__class__": 1}},
+    ],
 )
 def test_only_known_classes_and_fitted_attributes_are_made(path, change):
     rewrite(path, lambda manifest, _: manifest["estimator"].update(change))
@@ -120,12 +126,3 @@ def test_bombs_are_refused(path):
     )
     with pytest.raises(ValueError, match="damaged"):
         load(path)
-
-
-@pytest.mark.parametrize("field", ["template", "covariances"])
-def test_arrays_that_do_not_fit_never_reach_a_kernel(path, field):
-    model = load(path)
-    [chain] = model.mixture_.chains
-    model.mixture_.chains[0] = chain._replace(**{field: getattr(chain, field)[:-1]})
-    with pytest.raises(ValueError, match="damaged"):
-        model.score_samples(X)

@@ -8,14 +8,14 @@ from numpy.testing import assert_allclose
 
 from skshape import load
 from skshape.persistence import load_metadata
-from skshape.persistence.table import ESTIMATORS
+from skshape.persistence.version_1 import MIGRATIONS
 from tests.subjects import ESTIMATORS as SUBJECTS
 
 FILES = sorted(Path(__file__).with_name("version_1").glob("*.skshape"))
 
 
 def test_every_estimator_has_a_file():
-    assert {type(load(path)) for path in FILES} == set(ESTIMATORS.values())
+    assert {type(load(path)).__name__ for path in FILES} == set(MIGRATIONS)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
