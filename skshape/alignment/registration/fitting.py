@@ -1,0 +1,129 @@
+"""Find the mean of a sample by registering the curves with it until it stops moving."""
+
+import numpy as np
+
+from skshape.alignment.comparison import Comparison, first_least
+from skshape.alignment.registration.landmarks import choose_anchors
+from skshape.alignment.registration.smoothing import SmoothCurves, low_pass, standardize
+from skshape.alignment.registration.splines import even_positions, interpolate, read_curves
+from skshape.alignment.registration.starts import UPRIGHT_TURN, turn_angles
+from skshape.alignment.registration.template import Template
+from skshape.alignment.registration.upright import axes_agree
+from skshape.alignment.registration.warps import with_directions
+from skshape.arrays import FloatArray, IntArray
+from skshape.parameters import check_option
+from skshape.se3.motions import nearest_rotations
+from skshape.threads import batches, run_each
+
+_MOST_CURVES = 1000  # that shape a template
+_N_SEEDS = 4
+_MOST_ROUNDS = 50
+_MOST_ELASTIC_ROUNDS = 8
+_TOLERANCE = 1e-5  # of a mean's size
+_UPRIGHT_LOSS = 2.0  # the most that keeping a sample upright may multiply its misfit by
+
+
+def _by_centrality(curves: SmoothCurves) -> IntArray:
+    """Sort curves from the most typical to the least, by what no pose or start changes."""
+    radii = np.sqrt(np.einsum("cpi,cpi->cp", curves.guides, curves.guides))
+    spectra = np.abs(np.fft.rfft(radii)[:, :12])
+    distances = np.linalg.norm(spectra - spectra.mean(axis=0), axis=1)
+    # Two curves are equally far from their mean, and copies of one shape differ only in pose.
+    return np.lexsort((*curves.points[:, 0].T, spectra.sum(axis=1).round(6), distances.round(6)))
+
+
+def _settle(
+    template: Template, guides: FloatArray, places: FloatArray | None
+) -> tuple[Template, float]:
+    """Iterate the rigid mean. Give it, and the curves' mean misfit."""
+    for _ in range(_MOST_ROUNDS):
+        starts = template.find_starts(guides, places)
+        mean = standardize(starts.read(guides, template.comparison.closed).mean(axis=0))[0]
+        is_held = np.abs(turn_angles(starts.rotations)) <= UPRIGHT_TURN
+        if template.upright and is_held.any():  # it stands as the curves do on average
+            mean = mean @ nearest_rotations(starts.rotations[is_held].sum(axis=0))
+        change = np.linalg.norm(mean - template.rigid_mean)
+        template = template._replace(rigid_mean=mean)
+        if change < _TOLERANCE:
+            break
+    return template, float(starts.misfits.mean())
+
+
+def _fit_rigid(
+    blank: Template, guides: FloatArray, places: FloatArray | None, n_jobs: int | None
+) -> tuple[Template, float]:
+    """Settle from each of the most central curves, and keep the mean that fits best."""
+    closed, seeds = blank.comparison.closed, guides[:_N_SEEDS]
+    if places is not None:  # a seed must have its landmarks where the anchors are
+        starts = blank._replace(rigid_mean=seeds[0]).find_starts(guides[:1], places[:1])
+        seeds = standardize(starts.read(guides[:1], closed) @ starts.rotations)[0]
+    trials = [blank._replace(rigid_mean=seed) for seed in seeds]
+    results = run_each(_settle, trials, guides, places, n_jobs=n_jobs)
+    return results[first_least(np.array([100 * misfit for _, misfit in results]))]
+
+
+def _from_farthest_point(mean: FloatArray) -> FloatArray:
+    """Start an outline where it lies farthest from its centre, such as at a tip."""
+    squares = np.square(low_pass(mean[None], 8, True)[0]).sum(axis=1) * len(mean)
+    at = int(first_least(-squares))
+    before, here, after = squares.take([at - 1, at, at + 1], mode="wrap")
+    shift = np.clip(0.5 * (after - before) / max(2 * here - before - after, 1e-5), -1, 1)
+    positions = even_positions(len(mean), True) + (at + shift) / len(mean)
+    return standardize(read_curves(mean[None], positions, True)[0])[0]
+
+
+def _fit_elastic(
+    template: Template, guides: FloatArray, places: FloatArray | None, n_jobs: int | None
+) -> Template:
+    """Iterate the elastic mean, spaced so that the curves' warps average to none."""
+    closed, (n_curves, count, n_dims) = template.comparison.closed, guides.shape
+    fields = with_directions(template.find_starts(guides, places).read(guides, closed), closed)
+    groups, mean = [fields[rows] for rows in batches(n_curves, 128)], fields.mean(axis=0)
+    for _ in range(_MOST_ELASTIC_ROUNDS):
+        find_warps = template._replace(elastic_mean=mean).find_warps
+        warps = np.concatenate(run_each(find_warps, groups, n_jobs=n_jobs))
+        vectors = read_curves(fields, warps[:, :count], closed).reshape(n_curves, -1, n_dims)
+        if template.comparison.normalize_rotation:
+            rotations = nearest_rotations(mean.reshape(-1, n_dims).T @ vectors)
+            vectors = vectors @ rotations.swapaxes(1, 2) @ nearest_rotations(rotations.sum(axis=0))
+        average, even = warps.mean(axis=0), np.linspace(0, 1, warps.shape[1])
+        if closed:
+            average, even = (np.r_[row[:-1] - 1, row[:-1], row + 1] for row in (average, even))
+        centred = interpolate(even_positions(count, closed), average, even)
+        previous = mean
+        [mean] = read_curves(vectors.mean(axis=0).reshape(1, count, -1), centred, closed)
+        if np.linalg.norm(mean - previous) < 100 * _TOLERANCE * np.linalg.norm(mean):
+            break
+    return template._replace(elastic_mean=mean)
+
+
+def fit_template(
+    curves: SmoothCurves,
+    comparison: Comparison,
+    upright: bool | str = "auto",
+    places: FloatArray | None = None,
+    n_jobs: int | None = None,
+) -> Template:
+    """Find what a sample is to be registered with. The order of its curves changes nothing.
+
+    The mean of an upright sample stands as the sample does. Another takes the pose of a central
+    curve. ``places`` are the positions of any landmarks.
+    """
+    check_option(upright, "upright", ("auto", True, False))
+    n_curves, _, n_dims = curves.guides.shape
+    anchors = np.empty(0, int) if places is None else choose_anchors(places, comparison, n_dims)
+    spread = np.linspace(0, n_curves - 1, min(n_curves, _MOST_CURVES)).round().astype(int)
+    rows = _by_centrality(curves)[spread]
+    guides, places = curves.guides[rows], None if places is None else places[rows]
+    blank = Template(comparison, upright != "auto" and bool(upright), anchors, guides[0], None)
+    template, misfit = _fit_rigid(blank, guides, places, n_jobs)
+    if upright == "auto" and axes_agree(guides):
+        # Axes also agree where half of the specimens lie upside down, but the misfit then tells.
+        held, held_misfit = _fit_rigid(blank._replace(upright=True), guides, places, n_jobs)
+        if held_misfit <= _UPRIGHT_LOSS * misfit + 1e-6:
+            template = held
+    if comparison.closed and comparison.align is not None and places is None:
+        template = template._replace(rigid_mean=_from_farthest_point(template.rigid_mean))
+    if comparison.align == "elastic":
+        return _fit_elastic(template, guides, places, n_jobs)
+    return template

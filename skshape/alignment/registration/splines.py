@@ -1,0 +1,83 @@
+"""Read an evenly sampled curve anywhere, by a Catmull-Rom spline.
+
+A *position* is a fraction of the way along a curve. On a closed curve it wraps round.
+"""
+
+import numpy as np
+
+from skshape.arrays import FloatArray
+from skshape.compiling import kernel
+
+
+def even_positions(count: int, closed: bool) -> FloatArray:
+    """Give the positions of a curve's own points."""
+    return np.linspace(0, 1, count, endpoint=not closed)
+
+
+@kernel
+def read_spline(
+    curve: FloatArray, positions: FloatArray, closed: bool, values: FloatArray, slopes: FloatArray
+) -> None:
+    """Fill in the values at ``positions``, and their derivatives by position."""
+    count, n_columns = curve.shape
+    n_edges = count if closed else count - 1
+    for row in range(len(positions)):
+        position = positions[row] - np.floor(positions[row]) if closed else positions[row]
+        tail = min(max(int(position * n_edges), 0), n_edges - 1)
+        share = position * n_edges - tail
+        for column in range(n_columns):
+            start, end = curve[tail, column], curve[tail + 1 - count, column]
+            before, after = 2 * start - end, 2 * end - start
+            if closed or tail > 0:
+                before = curve[tail - 1, column]
+            if closed or tail + 2 < count:
+                after = curve[tail + 2 - count, column]
+            linear, cubic = end - before, 3 * (start - end) + after - before
+            square = 2 * before - 5 * start + 4 * end - after
+            values[row, column] = start + 0.5 * share * (linear + share * (square + share * cubic))
+            slopes[row, column] = (
+                0.5 * n_edges * (linear + share * (2 * square + 3 * share * cubic))
+            )
+
+
+@kernel
+def _read_each(curves: FloatArray, positions: FloatArray, closed: bool) -> FloatArray:
+    values = np.empty((len(curves), positions.shape[1], curves.shape[2]))
+    slopes = np.empty(values.shape[1:])
+    for index in range(len(curves)):
+        read_spline(curves[index], positions[index], closed, values[index], slopes)
+    return values
+
+
+def read_curves(curves: FloatArray, positions: FloatArray, closed: bool) -> FloatArray:
+    """Read (n_curves, count, n_columns) at positions (n_curves, n_positions) or (n_positions,)."""
+    each = np.array(np.broadcast_to(positions, (len(curves), positions.shape[-1])), order="C")
+    return _read_each(np.require(curves, np.float64, ["C", "W"]), each, closed)
+
+
+@kernel
+def _interpolate_rows(wanted: FloatArray, known: FloatArray, values: FloatArray) -> FloatArray:
+    """Do as ``np.interp`` on each row, for ``wanted`` and ``known`` that never fall."""
+    result = np.empty(wanted.shape)
+    for row in range(len(wanted)):
+        tail = 0
+        for column in range(wanted.shape[1]):
+            while tail < known.shape[1] - 2 and known[row, tail + 1] < wanted[row, column]:
+                tail += 1
+            width = max(known[row, tail + 1] - known[row, tail], 1e-300)
+            share = (wanted[row, column] - known[row, tail]) / width
+            result[row, column] = (1 - share) * values[row, tail] + share * values[row, tail + 1]
+    return result
+
+
+def interpolate(wanted: FloatArray, known: FloatArray, values: FloatArray) -> FloatArray:
+    """Interpolate linearly along the last axis. Each argument is a row or a stack of rows."""
+    arrays = [np.atleast_2d(array) for array in (wanted, known, values)]
+    n_rows = max(map(len, arrays))
+    rows = (np.broadcast_to(array, (n_rows, array.shape[1])) for array in arrays)
+    return _interpolate_rows(*(np.array(row, np.float64, order="C") for row in rows))
+
+
+def with_end(positions: FloatArray, closed: bool) -> FloatArray:
+    """Add to a closed curve's rising positions the one that completes the lap."""
+    return np.concatenate([positions, positions[..., :1] + 1], axis=-1) if closed else positions

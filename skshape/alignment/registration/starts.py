@@ -1,0 +1,155 @@
+"""Find where each curve starts, which way it runs and how it is turned, against a mean."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.registration.splines import even_positions, read_curves
+from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.se3.motions import nearest_rotations
+
+UPRIGHT_TURN = np.radians(45)
+_DECISIVE = 4.0  # an upright curve turns farther only if that divides its misfit by this
+_TIE = 1e-7
+
+
+class Starts(NamedTuple):
+    """Curves matched rigidly with a mean."""
+
+    positions: FloatArray  # (n_curves, grid_size): the place that matches each of the mean's points
+    rotations: FloatArray  # (n_curves, n_dims, n_dims): applied after any reflection
+    mirrored: BoolArray
+    misfits: FloatArray  # 1 less the correlation with the mean
+
+    def read(self, curves: FloatArray, closed: bool) -> FloatArray:
+        """Give the curves' matched points, turned to face the mean."""
+        turns = with_reflections(self.rotations, self.mirrored)
+        return read_curves(curves, self.positions, closed) @ turns.swapaxes(1, 2)
+
+
+def with_reflections(matrices: FloatArray, mirrored: BoolArray) -> FloatArray:
+    """Multiply (n_curves, ..., n_dims, n_dims) by the reflection of x, where ``mirrored``."""
+    result = matrices.copy()
+    result[mirrored, ..., 0] *= -1
+    return result
+
+
+def turn_angles(rotations: FloatArray) -> FloatArray:
+    """Give how far each rotation turns: anticlockwise in the plane, and unsigned in space."""
+    if rotations.shape[-1] == 2:
+        return np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
+    return np.arccos(np.clip((np.einsum("...ii", rotations) - 1) / 2, -1, 1))
+
+
+def list_readings(comparison: Comparison, n_dims: int) -> BoolArray:
+    """Give the (reflected, backwards) ways to read a curve, as rows."""
+    if comparison.align is None and comparison.closed:  # landmarks are not made to run one way
+        n_dims = 3
+    return np.array(comparison.readings(n_dims))
+
+
+def _best_correlations(moments: FloatArray) -> FloatArray:
+    """Give the greatest trace that a rotation can give to each matrix, without finding it."""
+    if moments.shape[-1] == 2:
+        cosine = moments[..., 0, 0] + moments[..., 1, 1]
+        return np.sqrt(cosine**2 + (moments[..., 1, 0] - moments[..., 0, 1]) ** 2)
+    # It is the largest root of Horn's quartic, which Newton's method reaches from above.
+    minors = np.cross(moments, np.roll(moments, 1, axis=-2))
+    squares, pairs = (np.einsum("...ij,...ij", each, each) for each in (moments, minors))
+    determinants = np.einsum("...i,...i", moments[..., 0, :], minors[..., 2, :]) * -1
+    roots = np.sqrt(squares + 2 * np.sqrt(3 * pairs))
+    for _ in range(12):
+        excess = roots**2 - squares
+        values = np.maximum(excess**2 - 8 * determinants * roots - 4 * pairs, 0)
+        roots -= values / np.maximum(4 * roots * excess - 8 * determinants, 1e-9)
+    return roots
+
+
+def _peaks(scores: FloatArray, moments: FloatArray) -> tuple[np.ndarray, ...]:
+    """List the peaks over starts of (n_curves, n_readings, n_starts), between the grid's points.
+
+    Returns each peak's curve, reading, start, height and moments.
+    """
+    _, n_readings, n_starts = scores.shape
+    # A slight tilt settles the ties of symmetric shapes, whatever the rounding.
+    tilt = np.cos(2 * np.pi * np.arange(n_starts) / n_starts - 0.3) - np.arange(n_readings)[:, None]
+    scores = scores + _TIE * tilt
+    curve, reading, at = np.nonzero(
+        (scores >= np.roll(scores, 1, axis=2)) & (scores >= np.roll(scores, -1, axis=2))
+    )
+    around = curve[:, None], reading[:, None], (at[:, None] + [-1, 0, 1]) % n_starts
+    before, here, after = scores[around].T
+    shift = 0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-300)
+    weights = np.column_stack([shift * (shift - 1) / 2, 1 - shift**2, shift * (shift + 1) / 2])
+    heights = here + 0.25 * shift * (after - before)
+    between = np.einsum("ck,ckij->cij", weights, moments[around])
+    return curve, reading, (at + shift) / n_starts, heights, between
+
+
+def _choose(
+    moments: FloatArray, allowed: BoolArray, can_turn: bool, upright: bool
+) -> tuple[IntArray, FloatArray, FloatArray, FloatArray]:
+    """Give each curve's best reading, start, rotation and misfit.
+
+    Being upright only chooses among the peaks and does not move them, so a specimen that is laid
+    down a little askew gets the same points. One with no peak nearby may stay as it lies.
+    """
+    kinds = [_peaks(_best_correlations(moments), moments)] if can_turn else []
+    if upright or not can_turn:
+        kinds.append(_peaks(np.einsum("...ii", moments), moments))
+    curve, reading, start, height, between = map(np.concatenate, zip(*kinds, strict=True))
+    misfits = np.where(allowed[curve, reading], 1 + _TIE - height, np.inf)
+    costs = misfits.copy()
+    if upright and can_turn:
+        costs[np.abs(turn_angles(nearest_rotations(between))) > UPRIGHT_TURN] *= _DECISIVE
+    order = np.lexsort((costs, curve))
+    best = order[np.searchsorted(curve[order], np.arange(len(moments)))]
+    unturned = np.broadcast_to(np.eye(moments.shape[-1]), between[best].shape)
+    rotations = nearest_rotations(between[best]) if can_turn else unturned
+    return reading[best], start[best], rotations, misfits[best]
+
+
+def find_starts(
+    guides: FloatArray,
+    mean: FloatArray,
+    comparison: Comparison,
+    upright: bool,
+    anchored: FloatArray | None = None,
+) -> Starts:
+    """Match guides with a mean, all centred and at unit centroid size.
+
+    ``anchored`` holds the positions (n_curves, n_readings, grid_size) that landmarks dictate,
+    and NaN for a reading that they rule out.
+    """
+    n_curves, count, n_dims = guides.shape
+    closed, readings = comparison.closed, list_readings(comparison, n_dims)
+    allowed = np.ones((n_curves, len(readings)), bool)
+    if anchored is None:
+        even = even_positions(count, closed)
+        positions = np.where(readings[:, 1:], 1 - even, even) * np.ones((n_curves, 1, 1))
+    else:
+        allowed, positions = ~np.isnan(anchored[..., 0]), np.nan_to_num(anchored)
+    if anchored is None and closed and comparison.align is not None:
+        waves = fft.rfft(guides.swapaxes(1, 2))[:, None]
+        mean_waves = fft.rfft(mean.T).conj()[:, None]
+        by_way = {
+            backwards: np.moveaxis(
+                fft.irfft(mean_waves * (waves.conj() if backwards else waves), count), -1, 1
+            )
+            for backwards in set(readings[:, 1])
+        }
+        each = [by_way[backwards] for backwards in readings[:, 1]]
+    else:
+        each = [
+            (mean.T @ read_curves(guides, places, closed))[:, None]
+            for places in positions.swapaxes(0, 1)
+        ]
+    moments = with_reflections(np.stack(each), readings[:, 0]).swapaxes(0, 1)
+    reading, start, rotations, misfits = _choose(
+        moments, allowed, comparison.normalize_rotation, upright
+    )
+    mirrored, backwards = readings[reading].T
+    chosen = positions[np.arange(n_curves), reading] + np.where(backwards, -start, start)[:, None]
+    return Starts(chosen, rotations, mirrored, misfits)

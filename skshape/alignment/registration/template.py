@@ -1,0 +1,137 @@
+"""What curves are registered with, and the result."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.registration.landmarks import anchored_positions
+from skshape.alignment.registration.smoothing import (
+    SmoothCurves,
+    grid_size,
+    grid_step,
+    standardize,
+)
+from skshape.alignment.registration.splines import interpolate, read_curves
+from skshape.alignment.registration.starts import (
+    Starts,
+    find_starts,
+    turn_angles,
+    with_reflections,
+)
+from skshape.alignment.registration.warps import fit_warps, with_directions
+from skshape.alignment.warping import fit_rotations
+from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.compiling import require_alike
+from skshape.curves import Samples
+from skshape.threads import batches, run_each
+
+
+class Registration(NamedTuple):
+    """Curves in correspondence, and the poses that were taken out of them.
+
+    Attributes
+    ----------
+    points : ndarray of shape (n_curves, n_points, n_dims)
+        Centred, at unit centroid size, and turned to face the mean. Each point corresponds to
+        the same point of every other curve.
+    rotations : ndarray of shape (n_curves, n_dims, n_dims)
+        ``points[i]`` is ``(original - centres[i]) @ rotations[i].T / sizes[i]``.
+    sizes : ndarray of shape (n_curves,)
+        Centroid sizes in the input's units: the root of the sum of the points' squared distances
+        from their centre. They grow with the root of ``n_points``.
+    mirrored : ndarray of shape (n_curves,)
+        Where the rotation includes a reflection.
+    centres : ndarray of shape (n_curves, n_dims)
+    """
+
+    points: FloatArray
+    rotations: FloatArray
+    sizes: FloatArray
+    mirrored: BoolArray
+    centres: FloatArray
+
+    @property
+    def angles(self) -> FloatArray:
+        """How far each curve was turned after any reflection of x, in radians."""
+        return turn_angles(with_reflections(self.rotations, self.mirrored))
+
+    def in_input_coordinates(self) -> FloatArray:
+        """Put the points back where the curves lay."""
+        return self.sizes[:, None, None] * self.points @ self.rotations + self.centres[:, None]
+
+    def as_samples(self) -> Samples:
+        """Give the same points at unit RMS radius, as the Markov model takes them."""
+        scale = np.sqrt(self.points.shape[1])
+        return Samples(scale * self.points, self.centres, self.sizes / scale, self.mirrored)
+
+    def turned(self, rotations: FloatArray) -> "Registration":
+        """Turn the curves further, all by one matrix or each by its own."""
+        points = self.points @ rotations.swapaxes(-1, -2)
+        return self._replace(points=points, rotations=rotations @ self.rotations)
+
+    def facing(self, mean: FloatArray) -> "Registration":
+        """Turn each curve to lie as near to ``mean`` as it can."""
+        return self.turned(fit_rotations(self.points, mean))
+
+
+class Template(NamedTuple):
+    """The means that a sample was registered with, so that new curves can join it."""
+
+    comparison: Comparison
+    upright: bool
+    anchors: IntArray  # (n_landmarks,): the point that each landmark is
+    rigid_mean: FloatArray  # (grid_size, n_dims): what starts are found against
+    elastic_mean: FloatArray | None  # (grid_size, 2 * n_dims): what warps are found against
+
+    def find_starts(self, guides: FloatArray, places: FloatArray | None) -> Starts:
+        """Match guides rigidly. ``places`` are the positions of their landmarks."""
+        require_alike(self.rigid_mean.shape, (grid_size(self.comparison), guides.shape[2]))
+        anchored = None
+        if places is not None:
+            anchored = anchored_positions(places, self.anchors, self.comparison, guides.shape[2])
+        return find_starts(guides, self.rigid_mean, self.comparison, self.upright, anchored)
+
+    def find_warps(self, fields: FloatArray) -> FloatArray:
+        """Match rigidly matched curves, as from `with_directions`, with the elastic mean."""
+        assert self.elastic_mean is not None
+        require_alike(self.elastic_mean.shape, fields.shape[1:])
+        anchors, comparison = self.anchors * grid_step(self.comparison), self.comparison
+        return fit_warps(
+            fields, self.elastic_mean, anchors, comparison.closed, comparison.normalize_rotation
+        )
+
+    def register(
+        self, curves: SmoothCurves, places: FloatArray | None = None, n_jobs: int | None = None
+    ) -> Registration:
+        """Register each curve, whatever the others are."""
+        if places is not None:  # so that an error names the curve by its place among them all
+            anchored_positions(places, self.anchors, self.comparison, curves.guides.shape[2])
+        tasks = [
+            (curves.take(rows), None if places is None else places[rows])
+            for rows in batches(len(curves.guides), 128)
+        ]
+        parts = run_each(self._register_batch, tasks, n_jobs=n_jobs)
+        return Registration(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _register_batch(self, task: tuple[SmoothCurves, FloatArray | None]) -> Registration:
+        (guides, originals), places = task
+        closed, step = self.comparison.closed, grid_step(self.comparison)
+        starts = self.find_starts(guides, places)
+        positions = starts.positions[:, ::step]
+        if self.elastic_mean is not None:
+            warps = self.find_warps(with_directions(starts.read(guides, closed), closed))
+            positions = _compose(starts.positions, warps[:, : guides.shape[1] : step], closed)
+        points, centres, sizes = standardize(read_curves(originals, positions, closed))
+        rotations = with_reflections(starts.rotations, starts.mirrored)
+        points = points @ rotations.swapaxes(1, 2)
+        return Registration(points, rotations, sizes, starts.mirrored, centres)
+
+
+def _compose(positions: FloatArray, warps: FloatArray, closed: bool) -> FloatArray:
+    """Read each curve's positions at its warp, which on an outline may pass the start."""
+    if not closed:
+        return interpolate(warps, np.linspace(0, 1, positions.shape[1]), positions)
+    lap = np.sign(positions[:, -1:] - positions[:, :1])
+    laps = np.hstack([positions - lap, positions, positions + lap])
+    return interpolate(warps, np.linspace(-1, 2, laps.shape[1], endpoint=False), laps)

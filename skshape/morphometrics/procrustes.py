@@ -1,0 +1,119 @@
+"""Procrustes coordinates of curves."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from skshape.alignment.registration import Registration
+from skshape.alignment.registration.superimposing import principal_pose, procrustes_mean
+from skshape.arrays import FloatArray
+from skshape.markov.space import ShapeSpace
+
+
+class ProcrustesTransformer(ShapeSpace):
+    """Give each curve's corresponding points, with position, size and rotation taken out.
+
+    The features are ``x0, y0, x1, y1, ...`` at unit centroid size, so the distance between two
+    rows is close to the Procrustes distance between the curves. The order of the training curves
+    changes nothing.
+
+    Parameters
+    ----------
+    n_points, closed, mirror, directed, normalize_size, normalize_rotation, n_jobs
+        As in `pairwise_shape_distances`. With ``normalize_size=False`` the features keep the
+        input's units.
+    align : {"start", "elastic", None}, default="start"
+        Space the points evenly and find where they start; also slide them along the curve; or
+        start at the first vertex. With None, a curve of ``n_points`` vertices is taken as it is,
+        which is generalised Procrustes analysis of landmarks.
+    upright : "auto" or bool, default="auto"
+        Whether the specimens were all laid down the same way. If so, one is turned by more than
+        45 degrees only where that fits four times better. ``"auto"`` judges from the sample.
+
+    Attributes
+    ----------
+    mean_shape_ : ndarray of shape (n_points, n_dims)
+        At unit centroid size, or at the mean size with ``normalize_size=False``. It stands as an
+        upright sample does, and otherwise lies along its principal axes.
+    upright_ : bool
+        Whether the sample was taken to be upright.
+    landmark_indices_ : ndarray of shape (n_landmarks,)
+        The point that each landmark became.
+
+    See Also
+    --------
+    TangentSpaceTransformer : Turns and stretches, which suit shapes that bend.
+
+    References
+    ----------
+    Gower, "Generalized Procrustes analysis", Psychometrika, 1975.
+
+    Examples
+    --------
+    >>> from skshape.datasets import load_glyphs
+    >>> letters = load_glyphs("R").curves
+    >>> space = ProcrustesTransformer().fit(letters)
+    >>> space.transform(letters[:3]).shape, space.mean_shape_.shape
+    ((3, 128), (64, 2))
+    """
+
+    def __init__(
+        self,
+        *,
+        n_points: int = 64,
+        closed: bool = True,
+        align: str | None = "start",
+        mirror: bool = False,
+        directed: bool = False,
+        normalize_size: bool = True,
+        normalize_rotation: bool = True,
+        upright: bool | str = "auto",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_points = n_points
+        self.closed = closed
+        self.align = align
+        self.mirror = mirror
+        self.directed = directed
+        self.normalize_size = normalize_size
+        self.normalize_rotation = normalize_rotation
+        self.upright = upright
+        self.n_jobs = n_jobs
+
+    def _fit_space(self, registration: Registration) -> None:
+        can_turn = self.comparison_.normalize_rotation
+        mean = procrustes_mean(registration.points, can_turn)
+        if can_turn and not self.upright_:
+            mean = principal_pose(mean)
+        size = 1 if self.comparison_.normalize_size else registration.sizes.mean()
+        self.mean_shape_ = size * mean
+
+    def _posed(self, registration: Registration) -> Registration:
+        can_turn = self.comparison_.normalize_rotation
+        return registration.facing(self.mean_shape_) if can_turn else registration
+
+    def _to_features(self, registration: Registration) -> FloatArray:
+        features = registration.points.reshape(len(registration.points), -1)
+        if self.comparison_.normalize_size:
+            return features
+        return features * registration.sizes[:, None]
+
+    def _to_curves(self, features: FloatArray) -> FloatArray:
+        return features.reshape(-1, *self.mean_shape_.shape).copy()
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the coordinates.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str
+            ``x0, y0, x1, y1, ...``, with ``z`` too in space.
+        """
+        check_is_fitted(self)
+        points, axes = range(len(self.mean_shape_)), "xyz"[: self.n_dims_]
+        return np.array([f"{axis}{point}" for point in points for axis in axes], dtype=object)
