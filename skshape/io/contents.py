@@ -11,8 +11,12 @@ class NotShapesError(ValueError):
     """The file is sound, but holds something other than shapes."""
 
 
+class SpecimenTableError(NotShapesError):
+    """The table has a row for each specimen, and not for each point."""
+
+
 class BlankError(ValueError):
-    """The picture has one value throughout. Among other files it is counted, and is no error."""
+    """The picture has one value throughout, or the file is empty. Among others it is counted."""
 
 
 @dataclass(slots=True)
@@ -38,6 +42,13 @@ class ReadObject:
     n_holes: int | None = None
     """None where the format cannot hold holes."""
 
+    def take_row(self, row: dict[str, Any]) -> None:
+        """Take a row of a table as the properties, apart from the columns that are fields."""
+        self.properties = dict(row)
+        for column, kind in (("picture", str), ("touches_border", bool), ("n_holes", int)):
+            if isinstance(row.get(column), kind):
+                setattr(self, column, self.properties.pop(column))
+
 
 @dataclass(slots=True)
 class Contents:
@@ -46,4 +57,4 @@ class Contents:
     objects: list[ReadObject] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     pictures: set[str] = field(default_factory=set)
-    """The images that were annotated, which are photographs and not masks."""
+    """The images that were annotated, which are not masks. A name may lack its suffix."""

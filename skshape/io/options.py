@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from skshape.arrays import FloatArray
+
 Column = str | int
 """A column's name, or its position counted from 0."""
 
@@ -26,3 +28,8 @@ class WriteOptions(NamedTuple):
     """The parameters of write_shapes that concern the format."""
 
     y_direction: str = "auto"
+
+
+def negate_y(points: FloatArray) -> FloatArray:
+    """Turn y the other way in points (n_points, 2 or 3)."""
+    return points * (1.0, -1.0, 1.0)[: points.shape[1]] + 0.0  # adding zero removes the sign of -0

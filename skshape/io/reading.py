@@ -10,13 +10,15 @@ from tqdm import tqdm
 
 from skshape.curves import MAX_VERTICES
 from skshape.io.closure import settle_closure
-from skshape.io.contents import BlankError, Contents, NotShapesError, ReadObject
+from skshape.io.contents import BlankError, Contents, NotShapesError, SpecimenTableError
 from skshape.io.formats import IMAGE_SUFFIXES, SUFFIXES, read_file
+from skshape.io.gathering import gather_shapes
 from skshape.io.limits import check_limit
 from skshape.io.options import Column, ReadOptions
 from skshape.io.raster.masks import read_mask
 from skshape.io.shapes import Shapes
 from skshape.io.sources import Source, list_sources
+from skshape.io.text import TEXT_SUFFIXES
 from skshape.parameters import check_option
 from skshape.threads import batches, run_each
 
@@ -43,9 +45,10 @@ def read_shapes(
     Parameters
     ----------
     source : path, array or list of either
-        A file, a folder with its subfolders, or masks and label images in memory. Files may be
-        images, xy or xyz tables, TPS, ImageJ ROIs, COCO, labelme, GeoJSON, SVG, or ``.trk``
-        and ``.tck`` streamlines.
+        A file, a folder with its subfolders, a pattern such as ``"leaves/*/*.png"``, or masks and
+        label images in memory. Files may be images, long or wide tables, TPS, NTS, Cellpose's
+        outlines, napari's shapes, ImageJ ROIs, COCO, labelme, VIA, YOLO, GeoJSON, SVG, or
+        ``.trk`` and ``.tck`` streamlines. Text files may be gzipped.
     objects : {"auto", "largest", "pieces", "labels"}, default="auto"
         What an object is in a picture: its largest piece, each separate piece, or each value.
         ``"auto"`` judges each picture, and raises where it could be read either way.
@@ -77,7 +80,8 @@ def read_shapes(
     Returns
     -------
     Shapes
-        A record of ``curves``, ``labels``, ``names``, ``closed`` and ``left_out``.
+        A record of ``curves``, ``labels``, ``names``, ``closed``, ``table``, ``landmarks`` and
+        ``left_out``.
 
     Raises
     ------
@@ -116,7 +120,7 @@ def read_shapes(
     sources = list_sources(source)
     with tqdm(total=len(sources), desc="Reading", unit="file", disable=not progress) as bar:
         files = _read_all(sources, options, on_error, n_jobs, bar)
-    return _gather(sources, files, settle_closure(files, closed))
+    return gather_shapes(sources, files, settle_closure(files, closed))
 
 
 def _as_columns(columns: Column | Sequence[Column] | None) -> tuple[Column, ...] | None:
@@ -136,11 +140,13 @@ def _read_all(
             chosen = indices[batch]
             done = run_each(_read_one, [sources[i] for i in chosen], options, n_jobs=n_jobs)
             for index, result in zip(chosen, done, strict=True):
-                if isinstance(result, BlankError) and (
-                    sources[index].is_listed or len(sources) > 1
-                ):
-                    result = _passed_over("blank pictures")
-                may_be_notes = sources[index].is_listed and isinstance(result, NotShapesError)
+                is_among_others = sources[index].is_listed or len(sources) > 1
+                if isinstance(result, BlankError) and is_among_others:
+                    is_text = sources[index].suffix in TEXT_SUFFIXES
+                    result = _passed_over("empty files" if is_text else "blank pictures")
+                elif isinstance(result, NotShapesError) and is_among_others:
+                    result = Contents() if sources[index].is_named_like_a_note else result
+                may_be_notes = is_among_others and isinstance(result, NotShapesError)
                 if isinstance(result, ValueError) and on_error == "raise" and not may_be_notes:
                     raise _name_file(sources[index], result) from result
                 results[index] = result
@@ -154,7 +160,8 @@ def _read_all(
         for picture in result.pictures
     }
     for index, source in enumerate(sources) if annotated else ():
-        if source.is_listed and Path(source.name).name.casefold() in annotated:
+        name = Path(source.name.casefold())
+        if not annotated.isdisjoint([name.name, name.stem]):
             results.setdefault(index, _passed_over("photographs with annotations"))
     read([index for index in range(len(sources)) if index not in results])
     bar.update(len(sources) - bar.n)
@@ -217,6 +224,8 @@ def _settle_errors(
     for source, result in pairs:
         if isinstance(result, Contents):
             files.append(result)
+        elif isinstance(result, SpecimenTableError) and in_use:
+            files.append(_passed_over("tables of specimens"))
         elif isinstance(result, NotShapesError) and in_use and source.suffix not in in_use:
             files.append(_passed_over("files without shapes"))
         elif on_error == "skip":
@@ -224,34 +233,3 @@ def _settle_errors(
         else:
             raise _name_file(source, result) from result
     return files
-
-
-def _gather(sources: list[Source], files: list[Contents], closed: bool) -> Shapes:
-    curves, labels, names, left_out = [], [], [], {}
-    own_names = Counter(name for file in files for name in {found.name for found in file.objects})
-    for source, contents in zip(sources, files, strict=True):
-        if counts := {reason: count for reason, count in contents.left_out.items() if count}:
-            left_out[source.name] = counts
-        label = source.label
-        for found in contents.objects:
-            curves.append(found.vertices)
-            labels.append(label if found.label is None else found.label)
-            names.append(_name(found, source.name, len(contents.objects), own_names))
-    shapes = Shapes(curves, np.array(labels, str), np.array(names, str), closed, left_out)
-    if not curves:
-        rest = shapes.summary().partition(". ")[2] if left_out else "Is it empty?"
-        where = f" in {sources[0].name}" if len(sources) == 1 else ""
-        raise ValueError(f"No curves were found{where}. {rest}")
-    for curve, name in zip(curves, names, strict=True):
-        if curve.shape[1] != curves[0].shape[1]:
-            raise ValueError(
-                f"{name} is {curve.shape[1]}-D, but {names[0]} is {curves[0].shape[1]}-D. "
-                "Read them separately."
-            )
-    return shapes
-
-
-def _name(found: ReadObject, file: str, n_objects: int, own_names: Counter[str | None]) -> str:
-    if found.name is not None:
-        return found.name if own_names[found.name] == 1 else f"{file}:{found.name}"
-    return f"{file}:{found.id}" if n_objects > 1 else file

@@ -7,7 +7,7 @@ from bs4.dammit import UnicodeDammit
 
 from skshape.io.limits import MAX_TEXT_BYTES, check_limit
 
-_TEXT_SUFFIXES = (
+TEXT_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".xy", ".xyz", ".dat"),
     *(".tps", ".nts", ".json", ".geojson", ".svg"),
 )
@@ -16,7 +16,7 @@ _TEXT_SUFFIXES = (
 def format_suffix(path: Path) -> str:
     """Give the suffix that names a file's format, in lower case: .csv for leaves.csv.gz."""
     suffix, inner = path.suffix.lower(), Path(path.stem).suffix.lower()
-    return inner if suffix == ".gz" and inner in _TEXT_SUFFIXES else suffix
+    return inner if suffix == ".gz" and inner in TEXT_SUFFIXES else suffix
 
 
 def read_text(path: Path) -> str:

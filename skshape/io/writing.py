@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from skshape.arrays import Curves
-from skshape.curves import check_curves
+from skshape.curves import MAX_VERTICES, check_curves, resample
 from skshape.io.atomic import atomic_write
 from skshape.io.contents import ReadObject
 from skshape.io.formats import find_writer
 from skshape.io.options import WriteOptions
+from skshape.io.shapes import Shapes
 from skshape.parameters import check_option
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -21,30 +22,35 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0a-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def write_shapes(
     path: str | os.PathLike[str],
-    curves: Curves,
+    curves: Curves | Shapes,
     *,
     labels: Iterable[Any] | None = None,
     names: Iterable[Any] | None = None,
-    closed: bool = True,
+    closed: bool | None = None,
     table: pd.DataFrame | None = None,
+    n_landmarks: int | None = None,
     y_direction: str = "auto",
 ) -> None:
     """Write curves to one CSV, TPS or SVG file, from which read_shapes gets them back exactly.
 
-    The file appears whole or not at all, and replaces any of the same name.
+    The file appears whole or not at all, and replaces any of the same name that is not read-only.
 
     Parameters
     ----------
     path : str or path-like
         Its suffix chooses the format: ``.csv``, ``.tps`` or, for planar curves, ``.svg``.
-    curves : list, object array, Series or 3-D array
-        Curves of any lengths, all planar or all in space.
+    curves : Shapes, list, object array, Series or 3-D array
+        Curves of any lengths, all planar or all in space. A record brings its own labels, names,
+        closedness, table and landmarks.
     labels, names : sequence of length n_curves, optional
         Stored as one line of text each.
-    closed : bool, default=True
-        Whether the curves are outlines.
+    closed : bool, optional
+        Whether the curves are outlines. Unless a record says otherwise, they are.
     table : DataFrame with n_curves rows, optional
         More columns to store, such as ``Shapes.table`` or predictions.
+    n_landmarks : int, optional
+        Write this many points of each curve, at equal steps from its first vertex, and no other
+        landmarks. geomorph and MorphoJ need the same number for every specimen.
     y_direction : {"auto", "up", "down"}, default="auto"
         Which way y is to point in the file, where the format leaves it open.
 
@@ -58,10 +64,23 @@ def write_shapes(
     ...     read_shapes(path).labels.tolist()
     ['wedge']
     """
+    landmarks = None
+    if isinstance(curves, Shapes):
+        labels = curves.labels if labels is None else labels
+        names = curves.names if names is None else names
+        closed = curves.closed if closed is None else closed
+        table = curves.table if table is None else table
+        curves, landmarks = curves.curves, curves.landmarks
+    closed = True if closed is None else closed
     check_option(closed, "closed", (True, False))
     check_option(y_direction, "y_direction", ("auto", "up", "down"))
     format_objects = find_writer(Path(path))
     checked = check_curves(curves, closed=False, name="curves")
+    if n_landmarks is not None:
+        if not 2 <= n_landmarks <= MAX_VERTICES:
+            raise ValueError(f"n_landmarks must be from 2 to {MAX_VERTICES:,}, not {n_landmarks}.")
+        checked = [resample(curve, n_landmarks, closed=closed) for curve in checked]
+        landmarks = None
     texts = zip(
         _as_texts(labels, "labels", len(checked)),
         _as_texts(names, "names", len(checked)),
@@ -71,6 +90,8 @@ def write_shapes(
         ReadObject(curve, bool(closed), str(number), label, name)
         for number, (curve, (label, name)) in enumerate(zip(checked, texts, strict=True), start=1)
     ]
+    for found, points in zip(objects, landmarks or (), strict=False):
+        found.landmarks = points
     if table is not None:
         _add_rows(objects, table)
     with atomic_write(path) as file:

@@ -42,6 +42,47 @@ def test_subfolders_give_labels_and_tell_like_names_apart(tmp_path):
     assert shapes.names.tolist() == ["elm/leaf-1.png", "oak/leaf-1.png"]
 
 
+@pytest.mark.parametrize(
+    ("files", "source", "labels"),
+    [
+        ("on/f1.png off/f2.png", "on off", "on off"),
+        ("on/f1.png off/f2.png", "on/f1.png off/f2.png", "on off"),
+        ("on/f1.png off/f2.png __MACOSX/f3.png", "*/*.png", "off on"),
+        ("on/f1.png off/f2.png", "**", "off on"),
+        ("on/f1.png off/f2.png Thumbs.db/f3.png", "*", "off on"),
+        ("on/masks/f1.png off/masks/f2.png", "on/masks off/masks", "on off"),
+        ("a/x/on/f1.png b/off/f2.png", "a/x/on b/off", "on off"),
+        ("a/on/f1.png b/on/f2.png", "a/on/ b/on/", "a b"),
+        ("on/p1/f1.png off/p1/f2.png", "on off", "on/p1 off/p1"),
+        ("test/f1.png control/f2.png", "test control", "test control"),
+        ("train/oak/f1.png test/elm/f2.png", "train test", "oak elm"),
+        ("train/oak-1.png test/elm-2.png", "train test", "oak elm"),
+        ("all/oak-1.png all/elm-2.png", "all/*.png", "elm oak"),
+        ("all/oak-1.png elm-2.png", "all elm-2.png", "oak elm"),
+        ("Citation/1.png README/1.png .308/1.png", ".", ".308 Citation README"),
+        ("[a]/oak-1.png a/elm-1.png", "[a]", "oak"),
+    ],
+)
+def test_the_folders_that_are_given_are_the_classes(files, source, labels, tmp_path, monkeypatch):
+    monkeypatch.chdir(fill(tmp_path, *files.split()))
+    assert read_shapes(source.split()).labels.tolist() == labels.split()
+
+
+def test_data_named_like_a_licence_is_read(tmp_path):
+    np.savetxt(tmp_path / "citation-1.txt", SQUARE)
+    np.savetxt(tmp_path / "learjet-1.txt.gz", SQUARE)
+    save_text(tmp_path / "LICENSE.txt", "Copyright 2020, all rights reserved")
+    save_text(tmp_path / "README.md", "Jets")
+    for source in (tmp_path, sorted(tmp_path.iterdir())):
+        shapes = read_shapes(source)
+        assert (shapes.labels.tolist(), shapes.left_out) == (["citation", "learjet"], {})
+
+
+def test_an_empty_field_of_view_is_counted(tmp_path):
+    save_image(fill(tmp_path, "a.png") / "b.png", np.zeros((9, 9), np.uint8))
+    assert read_shapes(tmp_path).left_out == {"b.png": {"blank pictures": 1}}
+
+
 def test_clutter_is_not_data_and_other_files_are_counted(tmp_path):
     fill(tmp_path, "a.png", ".hidden/b.png", "__MACOSX/c.png")
     for name in (
@@ -85,9 +126,9 @@ def test_an_unreadable_file_stops_the_run_unless_skipped(n_bytes, tmp_path):
     assert "b.png" in shapes.summary()
 
 
-def test_an_empty_table_among_tables_is_unreadable(tmp_path):
+def test_among_tables_an_empty_file_is_counted_and_a_garbled_one_is_unreadable(tmp_path):
     save_text(tmp_path / "a.txt", "0 0\n4 0\n4 4\n")
-    save_text(tmp_path / "b.txt", "")
+    save_text(tmp_path / "b.txt", "0 O\n4 O\n")
     with pytest.raises(ValueError, match=r"b\.txt: it has no rows"):
         read_shapes(tmp_path)
 
@@ -163,6 +204,7 @@ def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch):
 def test_masks_need_no_other_format():
     code = (
         "import sys, skshape; skshape.read_shapes([[0, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 0]]);"
-        "print({'PIL', 'shapely', 'roifile', 'svgelements', 'skshape.io.tables'} & {*sys.modules})"
+        "print({'PIL', 'shapely', 'roifile', 'svgelements', 'skshape.io.tables.curves'}"
+        " & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

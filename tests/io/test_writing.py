@@ -128,6 +128,14 @@ def test_permissions_are_ordinary_and_links_are_kept(tmp_path):
     )
 
 
+def test_a_read_only_file_is_never_replaced(tmp_path):
+    (tmp_path / "a.csv").write_text("old")
+    (tmp_path / "a.csv").chmod(0o444)
+    with pytest.raises(PermissionError, match=r"read-only.*a\.csv"):
+        write_shapes(tmp_path / "a.csv", [WEDGE])
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
 def test_a_missing_folder_names_the_file_asked_for(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"nowhere.a\.csv"):
         write_shapes(tmp_path / "nowhere" / "a.csv", [WEDGE])

@@ -9,20 +9,31 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from skshape.arrays import FloatArray
 from skshape.curves import MAX_VERTICES, is_simple
 from skshape.io.closure import edge_lengths, line_closure
 from skshape.io.contents import Contents, ReadObject
-from skshape.io.options import ReadOptions, WriteOptions
+from skshape.io.options import ReadOptions, WriteOptions, negate_y
+from skshape.io.tables.values import as_values
 from skshape.io.text import read_text
+from skshape.io.vocabulary import as_label
 
 _KEYWORD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
 _MISSING_WORDS = {"na", "nan", "n/a", "?", ".", "-", "m", "missing"}
 _MISSING_NUMBERS = (-1, -9, -99, -999, -9999)
+_EXPONENTIAL = re.compile(r"(?<![\d.])[\d.]+e[-+]\d+")
 _OWN_COMMENT = "skshape "
+_OWN_TYPES: dict[str, Any] = {
+    "name": str | None,
+    "label": str | None,
+    "closed": bool,
+    "table": dict,
+}
 
 
 @dataclass
@@ -51,17 +62,38 @@ class _Specimen:
 
 def read_tps(path: Path, options: ReadOptions) -> Contents:
     """Read one scaled curve per outline or curve block."""
-    return parse_tps(read_text(path))
+    contents = parse_tps(read_text(path))
+    for found in contents.objects:
+        if options.is_y_down(usually=False):
+            found.vertices = negate_y(found.vertices)
+            found.landmarks = None if found.landmarks is None else negate_y(found.landmarks)
+        if options.label_column is not None:
+            found.label = as_label(found.properties.get(str(options.label_column))) or ""
+    if options.label_column is not None and not any(found.label for found in contents.objects):
+        raise ValueError(
+            f"label_column={options.label_column!r} is not among its keywords or VARIABLES=."
+        )
+    return contents
 
 
 def parse_tps(text: str) -> Contents:
     """Read the text of a TPS file. Every error is a ValueError, with the line if there is one."""
     specimens = _parse_specimens(text)
     kinds = {block.kind for specimen in specimens for block in specimen.blocks if block.rows}
-    contents = Contents(pictures={specimen.get("IMAGE") for specimen in specimens})
-    for number, specimen in enumerate(specimens, start=1):
-        contents.objects += _read_specimen(specimen, number, kinds, contents.left_out)
-    if kinds == {"LM"} and not all(_is_traced(found.vertices) for found in contents.objects):
+    contents = Contents()
+    columns = pd.DataFrame(map(_properties, specimens), range(len(specimens)), dtype=object)
+    values = {name: as_values(cells.fillna("")) for name, cells in columns.items()}
+    traced = []
+    for row, specimen in enumerate(specimens):
+        own = _own_fields(specimen)
+        objects = _read_specimen(specimen, row + 1, kinds, own, contents.left_out)
+        if own is None:
+            contents.pictures.add(specimen.get("IMAGE"))
+            for found in objects:
+                found.properties = {name: cells[row] for name, cells in values.items()}
+                traced += [_is_traced(found.vertices)] if kinds == {"LM"} else []
+        contents.objects += objects
+    if 2 * sum(traced) < len(traced):
         raise ValueError(
             "it has landmarks (LM=) but no CURVES= or OUTLINES=, and the landmarks do not run "
             "evenly along a curve."
@@ -152,34 +184,50 @@ def _parse_number(word: str, line: int) -> float:
 
 
 def _read_specimen(
-    specimen: _Specimen, number: int, kinds: set[str], left_out: Counter[str]
+    specimen: _Specimen,
+    number: int,
+    kinds: set[str],
+    own: dict[str, Any] | None,
+    left_out: Counter[str],
 ) -> list[ReadObject]:
     _check_sections(specimen)
-    own = _own_fields(specimen)
     scale = _scale(specimen)
     id = specimen.get("ID") or PureWindowsPath(specimen.get("IMAGE")).stem or str(number)
-    objects = []
-    for block in specimen.blocks:
-        if not block.rows:
-            continue
-        if block.kind == "LM" and kinds != {"LM"}:
-            left_out["landmarks"] += len(block.rows)
-            continue
-        vertices = np.array(block.rows)
-        is_missing = np.isnan(vertices).any(axis=1)
+    blocks = [block for block in specimen.blocks if block.rows]
+    are_landmarks_apart = kinds != {"LM"} if own is None else len(blocks) > 1
+    objects, landmarks = [], None
+    for block in blocks:
+        points = np.array(block.rows)
+        is_missing = np.isnan(points).any(axis=1)
         if own is None:
-            is_missing |= _is_marked_missing(vertices)
+            is_missing |= _is_marked_missing(points)
+        if block.kind == "LM" and are_landmarks_apart:
+            landmarks = np.where(is_missing[:, None], np.nan, points * scale)
+            left_out["missing landmarks"] += int(is_missing.sum())
+            continue
         left_out["missing points"] += int(is_missing.sum())
-        vertices = vertices[~is_missing] * scale
-        found = ReadObject(vertices, True if block.kind == "OUTLINES" else None, id)
+        found = ReadObject(points[~is_missing] * scale, block.kind == "OUTLINES" or None, id)
+        found.landmarks, found.picture = landmarks, specimen.get("IMAGE") or None
         if own is not None:
-            found.closed, (found.name, found.label) = block.kind == "OUTLINES", own
+            found.closed = own.get("closed", block.kind == "OUTLINES")
+            found.name, found.label = own.get("name"), own.get("label")
+            found.take_row(own.get("table", {}))
         elif block.kind == "CURVES" and "OUTLINES" in kinds:
-            found.closed = line_closure(vertices)
+            found.closed = line_closure(found.vertices)
         objects.append(found)
+    left_out["specimens without a curve"] += not objects
     for place, found in enumerate(objects if len(objects) > 1 else [], start=1):
         found.id = f"{id}:{place}"
     return objects
+
+
+def _properties(specimen: _Specimen) -> dict[str, str]:
+    """Give a specimen's keywords, and the pairs of its VARIABLES= line."""
+    texts = {keyword: value for keyword, (value, _) in specimen.fields.items()}
+    texts.pop("IMAGE", None)
+    if pairs := re.findall(r"(\w+)\s*=\s*([^,;]*)", texts.get("VARIABLES", "")[:10_000]):
+        del texts["VARIABLES"]
+    return texts | dict(pairs)
 
 
 def _check_sections(specimen: _Specimen) -> None:
@@ -214,25 +262,40 @@ def _is_traced(vertices: FloatArray) -> bool:
     return bool(edges.max() < 4 * np.median(edges)) and is_simple(vertices, closed=False)
 
 
-def _own_fields(specimen: _Specimen) -> tuple[str | None, str | None] | None:
-    """Give the name and label that format_tps put in a comment, if it wrote this specimen."""
+def _own_fields(specimen: _Specimen) -> dict[str, Any] | None:
+    """Give what format_tps put in a comment, if it wrote this specimen."""
     comment = specimen.get("COMMENT")
     if not comment.startswith(_OWN_COMMENT + "{"):
         return None
     with suppress(ValueError, RecursionError):
         fields = json.loads(comment.removeprefix(_OWN_COMMENT))
-        name, label = fields.get("name"), fields.get("label")
-        if isinstance(name, str | None) and isinstance(label, str | None):
-            return name, label
+        if all(isinstance(fields[key], _OWN_TYPES[key]) for key in _OWN_TYPES if key in fields):
+            return fields
     raise ValueError(f"line {specimen.fields['COMMENT'][1]}: the name or label is damaged.")
 
 
 def format_tps(objects: list[ReadObject], options: WriteOptions) -> Iterator[str]:
-    """Write one specimen per curve. TPS has no field for a label, so a comment holds it."""
+    """Write each curve under LM=, which every program reads, or under CURVES= after landmarks.
+
+    TPS has no field for a label or for other columns, so a comment holds them.
+    """
     for found in objects:
-        yield "LM=0\n" if found.vertices.shape[1] == 2 else "LM3=0\n"
-        yield f"{'OUTLINES' if found.closed else 'CURVES'}=1\nPOINTS={len(found.vertices)}\n"
-        yield "".join(f"{' '.join(map(repr, point))}\n" for point in found.vertices.tolist())
+        keyword = "LM" if found.vertices.shape[1] == 2 else "LM3"
+        if found.landmarks is not None and len(found.landmarks):
+            yield _format_block(keyword, found.landmarks, options) + "CURVES=1\n"
+            keyword = "POINTS"
+        yield _format_block(keyword, found.vertices, options)
+        if found.picture:
+            yield f"IMAGE={' '.join(found.picture.splitlines())}\n"
         yield f"ID={found.name or found.id}\n"
-        fields = json.dumps({"name": found.name, "label": found.label}).replace("=", r"\u003d")
-        yield f"COMMENT={_OWN_COMMENT}{fields}\n"
+        fields = {"name": found.name, "label": found.label, "closed": found.closed}
+        comment = json.dumps(fields | ({"table": found.properties} if found.properties else {}))
+        yield f"COMMENT={_OWN_COMMENT}" + comment.replace("=", r"\u003d") + "\n"
+
+
+def _format_block(keyword: str, points: FloatArray, options: WriteOptions) -> str:
+    rows = (negate_y(points) if options.y_direction == "down" else points).tolist()
+    text = "".join(f"{' '.join(map(repr, point))}\n" for point in rows)
+    if "e" in text:  # ktch does not read exponents
+        text = _EXPONENTIAL.sub(lambda match: np.format_float_positional(float(match[0])), text)
+    return f"{keyword}={len(rows)}\n{text}"
