@@ -1,20 +1,21 @@
 """Elliptic Fourier coefficients, for comparison with the literature."""
 
-from typing import Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray
-from skshape.base import CurveEstimator
+from skshape.base import CurveEstimator, CurveTransformerMixin
 from skshape.compiling import kernel
-from skshape.curves import check_curves
 from skshape.curves.arranging import TIE, path_lengths
 from skshape.parameters import check_count, check_option
 from skshape.threads import batches, run_each
+
+_N_POINTS = 200  # of an outline that is drawn back
 
 
 @kernel
@@ -71,7 +72,19 @@ def _normalize(coefficients: FloatArray, farthest: FloatArray) -> FloatArray:
     return turned
 
 
-class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
+class Convention(NamedTuple):
+    """The parameters that a transformer was fitted with."""
+
+    n_harmonics: Annotated[int, "positive"]
+    normalize: bool
+    normalize_size: bool
+    is_matched: bool
+
+    def _axes(self) -> dict[str, int]:
+        return {"n_even": self.n_harmonics // 2}
+
+
+class EllipticFourierTransformer(CurveTransformerMixin, CurveEstimator):
     """Give the elliptic Fourier coefficients of planar outlines, as Kuhl and Giardina define them.
 
     The features are ``a1, b1, c1, d1, a2, ...``, where x is the sum of ``a cos + b sin`` and y of
@@ -116,6 +129,9 @@ class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
     (1, 50, 2)
     """
 
+    convention_: Convention
+    even_harmonics_: Annotated[FloatArray, "n_even, 2, 2"]
+
     def __init__(
         self,
         n_harmonics: int = 20,
@@ -159,21 +175,27 @@ class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
         ndarray of shape (n_curves, 4 * n_harmonics)
         """
         check_option(self.start, "start", ("matched", "first"))
-        outlines = check_curves(X)
+        convention = Convention(
+            check_count(self.n_harmonics, "n_harmonics"),
+            bool(self.normalize),
+            bool(self.normalize_size),
+            bool(self.normalize) and self.start == "matched",
+        )
+        outlines, comparison = self._check_training(X)
         if outlines[0].shape[1] != 2:
             raise ValueError(
                 "X[0] is 3-D, but elliptic Fourier coefficients are for planar outlines. Use "
                 "ProcrustesTransformer, or drop z with curve[:, :2]."
             )
-        coefficients = self._coefficients(outlines)
+        coefficients = self._coefficients(outlines, convention)
         even = (coefficients / np.abs(coefficients).max(axis=(1, 2, 3), keepdims=True))[:, 1::2]
         rows = even.reshape(len(even), -1)
         # The leading direction of the uncentred rows is the same whichever sign each has.
         pattern = np.linalg.eigh(rows.T @ rows)[1][:, -1:].ravel()
         votes = rows @ pattern
         pattern *= np.sign(np.sign(votes).sum()) or np.sign(votes.sum()) or 1
-        self.even_harmonics_, self.n_dims_ = pattern.reshape(even.shape[1:]), 2
-        return self._to_features(coefficients)
+        self.convention_, self.even_harmonics_ = convention, pattern.reshape(even.shape[1:])
+        return self._set_fitted(comparison, 2)._to_features(coefficients)
 
     def transform(self, X: Curves) -> FloatArray:
         """Give the coefficients of outlines.
@@ -186,15 +208,17 @@ class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
         -------
         ndarray of shape (n_curves, 4 * n_harmonics)
         """
-        return self._to_features(self._coefficients(self._check_curves(X, reset=False)))
+        return self._to_features(self._coefficients(self._check_new(X), self.convention_))
 
-    def _coefficients(self, outlines: list[FloatArray]) -> FloatArray:
-        n_harmonics = check_count(self.n_harmonics, "n_harmonics")
+    def _comparison(self, **overrides: Any) -> Comparison:
+        return super()._comparison(n_points=_N_POINTS, **overrides)
+
+    def _coefficients(self, outlines: list[FloatArray], convention: Convention) -> FloatArray:
         groups = [outlines[batch] for batch in batches(len(outlines), 512)]
-        parts = run_each(_integrate_some, groups, n_harmonics, n_jobs=self.n_jobs)
+        parts = run_each(_integrate_some, groups, convention.n_harmonics, n_jobs=self.n_jobs)
         results = [result for part in parts for result in part]
         coefficients, farthest = map(np.array, zip(*results, strict=True))
-        if not self.normalize:
+        if not convention.normalize:
             return coefficients
         coefficients = _normalize(coefficients, farthest)
         sizes = coefficients[:, :1, :1, :1]
@@ -203,15 +227,15 @@ class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
                 f"X[{lost.argmax()}] has no first ellipse to normalise by, as when an outline is "
                 "traced twice round. Keep one lap."
             )
-        return coefficients / sizes if self.normalize_size else coefficients
+        return coefficients / sizes if convention.normalize_size else coefficients
 
     def _to_features(self, coefficients: FloatArray) -> FloatArray:
-        if self.normalize and self.start == "matched":
+        if self.convention_.is_matched:
             even = coefficients[:, 1::2]
             even[(even * self.even_harmonics_).sum(axis=(1, 2, 3)) < 0] *= -1
         return coefficients.reshape(len(coefficients), -1)
 
-    def inverse_transform(self, X: ArrayLike, n_points: int = 200) -> FloatArray:
+    def inverse_transform(self, X: ArrayLike, n_points: int = _N_POINTS) -> FloatArray:
         """Draw the outlines that have these coefficients, centred.
 
         Parameters
@@ -224,13 +248,13 @@ class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
         ndarray of shape (n_curves, n_points, 2)
         """
         check_is_fitted(self)
-        features = check_array(X, dtype=np.float64)
-        if features.shape[1] != 4 * self.n_harmonics:
+        features, n_harmonics = check_array(X, dtype=np.float64), self.convention_.n_harmonics
+        if features.shape[1] != 4 * n_harmonics:
             raise ValueError(
-                f"X has {features.shape[1]} features, but transform gives {4 * self.n_harmonics}."
+                f"X has {features.shape[1]} features, but transform gives {4 * n_harmonics}."
             )
         times = np.linspace(0, 2 * np.pi, check_count(n_points, "n_points", 3), endpoint=False)
-        phases = np.outer(times, np.arange(1, self.n_harmonics + 1))
+        phases = np.outer(times, np.arange(1, n_harmonics + 1))
         waves = np.stack([np.cos(phases), np.sin(phases)], axis=-1)
         coefficients = features.reshape(len(features), -1, 2, 2)
         return np.einsum("nhak,thk->nta", coefficients, waves, optimize=True)
@@ -247,5 +271,7 @@ class EllipticFourierTransformer(TransformerMixin, CurveEstimator):
         ndarray of str of shape (4 * n_harmonics,)
         """
         check_is_fitted(self)
-        names = [f"{letter}{n + 1}" for n in range(self.n_harmonics) for letter in "abcd"]
+        names = [
+            f"{letter}{n + 1}" for n in range(self.convention_.n_harmonics) for letter in "abcd"
+        ]
         return np.array(names, dtype=object)

@@ -43,7 +43,8 @@ class LinearModel(NamedTuple):
         cls, features: FloatArray, terms: Terms, table: pd.DataFrame, blocks: Any, groups: Any
     ) -> "LinearModel":
         """Read ``blocks`` and ``groups``, each None, a column's name or values."""
-        block_codes, group_codes = np.zeros(len(table), int), np.arange(len(table))
+        block_codes: IntArray = np.zeros(len(table), int)
+        group_codes: IntArray = np.arange(len(table))
         if blocks is not None:
             block_codes = _renumber(get_column(table, blocks, "blocks"))
         if groups is not None:

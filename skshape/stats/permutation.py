@@ -73,7 +73,7 @@ def permuted_ratios(
     residuals = centred - earlier @ (earlier.T @ centred)
     n_rows, total = len(residuals), np.square(residuals).sum()
     if residuals.shape[1] > n_rows:
-        residuals = np.linalg.qr(residuals.T, mode="r").T  # the same distances in fewer columns
+        residuals = linalg.qr(residuals.T, mode="r")[0][:n_rows].T  # fewer columns, same distances
 
     def orders() -> Iterator[IntArray]:
         yield np.arange(n_rows)[None]

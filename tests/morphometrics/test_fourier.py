@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.data import scramble
-from skshape.morphometrics.fourier import EllipticFourierTransformer
+from skshape import EllipticFourierTransformer
 from tests.figures import CIRCLE, SQUARE, flowers
 
 X = scramble(flowers(4)[0])
