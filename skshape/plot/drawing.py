@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 from skshape.arrays import FloatArray
@@ -13,6 +14,10 @@ from skshape.arrays import FloatArray
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"]
 BLUE, ORANGE, INK, GREY = COLOURS[0], COLOURS[1], "#222222", "#AAAAAA"
 CELL = 0.85  # inches for each shape in a grid
+
+
+class FittedFigure(Figure):
+    """A figure that takes the size of the Display that is drawn on it."""
 
 
 class Display:
@@ -39,6 +44,8 @@ class Display:
             raise ValueError(
                 f"{type(self).__name__} draws in {self.n_dims}-D here, and needs {need}."
             )
+        if isinstance(ax.figure, FittedFigure):
+            ax.figure.set_size_inches(self.figsize)
         self.ax_, self.figure_, self.artists_ = ax, ax.figure, self._draw(ax)
         return self
 
