@@ -6,68 +6,33 @@ from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 from skshape.curves.geometry import as_path, signed_area
 
-_CHUNK = 8  # edges that share a bounding box
-
-
-@kernel
-def _side(path: FloatArray, edge: int, vertex: int) -> float:
-    along_x, along_y = path[edge + 1, 0] - path[edge, 0], path[edge + 1, 1] - path[edge, 1]
-    to_x, to_y = path[vertex, 0] - path[edge, 0], path[vertex, 1] - path[edge, 1]
-    cross = along_x * to_y - along_y * to_x
-    # Points in line, to rounding, lie on neither side.
-    return cross if abs(cross) > 1e-12 * (abs(along_x * to_y) + abs(along_y * to_x)) else 0.0
-
-
-@kernel
-def _count_crossings(path: FloatArray, order: np.ndarray) -> int:
-    """Sweep the edges, in ``order`` of their left ends."""
-    count = 0
-    for rank in range(len(order)):
-        one = order[rank]
-        right = max(path[one, 0], path[one + 1, 0])
-        for later in range(rank + 1, len(order)):
-            other = order[later]
-            if min(path[other, 0], path[other + 1, 0]) > right:
-                break
-            if _side(path, one, other) * _side(path, one, other + 1) < 0:
-                count += _side(path, other, one) * _side(path, other, one + 1) < 0
-    return count
-
-
-def count_crossings(curve: FloatArray, *, closed: bool) -> int:
-    """Count the pairs of edges of a planar curve that cross. Touching is not crossing."""
-    path = np.array(as_path(curve, closed), dtype=np.float64, order="C")
-    return _count_crossings(path, np.argsort(np.minimum(path[:-1, 0], path[1:, 0])))
-
-
-def is_simple(curve: FloatArray, *, closed: bool) -> bool:
-    """Tell whether a curve is free of self-crossings, as almost every curve in space is."""
-    return curve.shape[1] == 3 or count_crossings(curve, closed=closed) == 0
-
 
 @kernel
 def turn_at(x: FloatArray, y: FloatArray, before: int, at: int, after: int) -> float:
     """Give the cross product of the edges into and out of a vertex: positive for a left turn."""
-    return (x[at] - x[before]) * (y[after] - y[at]) - (y[at] - y[before]) * (x[after] - x[at])
+    left = (x[at] - x[before]) * (y[after] - y[at])
+    right = (y[at] - y[before]) * (x[after] - x[at])
+    # Points in line, to rounding, turn neither way.
+    return left - right if abs(left - right) > 1e-12 * (abs(left) + abs(right)) else 0.0
 
 
 @kernel
-def _edges_cross(x: FloatArray, y: FloatArray, one: int, other: int) -> bool:
-    if (turn_at(x, y, one, one + 1, other) > 0) == (turn_at(x, y, one, one + 1, other + 1) > 0):
-        return False
-    return (turn_at(x, y, other, other + 1, one) > 0) != (
-        turn_at(x, y, other, other + 1, one + 1) > 0
-    )
+def _straddles(x: FloatArray, y: FloatArray, edge: int, line: int) -> bool:
+    return turn_at(x, y, line, line + 1, edge) * turn_at(x, y, line, line + 1, edge + 1) < 0
 
 
 @kernel
-def first_crossing(x: FloatArray, y: FloatArray) -> tuple[int, int]:
-    """Find two edges that cross, or (-1, -1), on a ring whose last vertex repeats its first."""
-    count = len(x) - 1
-    boxes = np.empty(((count + _CHUNK - 1) // _CHUNK, 4))
+def find_crossings(x: FloatArray, y: FloatArray, most: int) -> tuple[int, int, int]:
+    """Count the pairs of a path's edges that cross, up to ``most``, and give the last pair found.
+
+    Edges are taken in chunks, and compared only where the chunks' bounding boxes overlap.
+    """
+    n_edges, count, pair = len(x) - 1, 0, (-1, -1)
+    size = max(8, int(np.cbrt(n_edges) / 2))  # balances the pairs of boxes with those of edges
+    boxes = np.empty(((n_edges + size - 1) // size, 4))
     for chunk in range(len(boxes)):
         left, right, low, high = np.inf, -np.inf, np.inf, -np.inf
-        for at in range(chunk * _CHUNK, min((chunk + 1) * _CHUNK, count) + 1):
+        for at in range(chunk * size, min((chunk + 1) * size, n_edges) + 1):
             left, right = min(left, x[at]), max(right, x[at])
             low, high = min(low, y[at]), max(high, y[at])
         boxes[chunk, 0], boxes[chunk, 1], boxes[chunk, 2], boxes[chunk, 3] = left, right, low, high
@@ -76,15 +41,28 @@ def first_crossing(x: FloatArray, y: FloatArray) -> tuple[int, int]:
                 continue
             if boxes[earlier, 2] > high or boxes[earlier, 3] < low:
                 continue
-            for other in range(chunk * _CHUNK, min((chunk + 1) * _CHUNK, count)):
-                for one in range(earlier * _CHUNK, min((earlier + 1) * _CHUNK, other - 1)):
+            for other in range(chunk * size, min((chunk + 1) * size, n_edges)):
+                for one in range(earlier * size, min((earlier + 1) * size, other - 1)):
                     # Edges in line may lie on either side of each other by rounding.
                     reach = abs(x[one + 1] - x[one]) + abs(x[other + 1] - x[other])
                     reach += abs(y[one + 1] - y[one]) + abs(y[other + 1] - y[other])
                     near = abs(x[one] - x[other]) + abs(y[one] - y[other]) <= reach
-                    if near and other - one < count - 1 and _edges_cross(x, y, one, other):
-                        return one, other
-    return -1, -1
+                    if near and _straddles(x, y, one, other) and _straddles(x, y, other, one):
+                        count, pair = count + 1, (one, other)
+                        if count == most:
+                            return count, one, other
+    return count, pair[0], pair[1]
+
+
+def count_crossings(curve: FloatArray, *, closed: bool, most: int = 2**62) -> int:
+    """Count the pairs of edges of a planar curve that cross. Touching is not crossing."""
+    x, y = np.array(as_path(curve, closed).T, dtype=np.float64, order="C")
+    return find_crossings(x, y, most)[0]
+
+
+def is_simple(curve: FloatArray, *, closed: bool) -> bool:
+    """Tell whether a curve is free of self-crossings, as almost every curve in space is."""
+    return curve.shape[1] == 3 or count_crossings(curve, closed=closed, most=1) == 0
 
 
 @kernel
@@ -99,8 +77,8 @@ def untangle_ring(x: FloatArray, y: FloatArray) -> None:
     """Walk each loop the other way, which keeps every vertex and removes the crossing."""
     count, area = len(x) - 1, 0.0
     for _ in range(4 * count):
-        one, other = first_crossing(x, y)
-        if one < 0:
+        found, one, other = find_crossings(x, y, 1)
+        if not found:
             break
         _reverse(x, y, one + 1, other)
     for at in range(count):

@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 from skshape.curves.checking import check_curve
-from skshape.curves.crossings import first_crossing, turn_at, untangle, untangle_ring
+from skshape.curves.crossings import find_crossings, turn_at, untangle, untangle_ring
 from skshape.curves.geometry import as_path, signed_area
 from skshape.curves.sampling import Samples, sample_curves
 from skshape.parameters import check_count
@@ -143,7 +143,7 @@ def _lose_a_concavity(
         bend = beta * step / (gap * gap)
         moved_x, moved_y = _flow(x, y, alpha * step, bend, 0.0)
         new_x, new_y, new_places, new_gap = _respace(moved_x, moved_y, places, spacing)
-        if first_crossing(new_x, new_y)[0] >= 0:
+        if find_crossings(new_x, new_y, 1)[0]:
             # The outer side of a bent limb has run through its still inner side. Ordinary
             # curvature flow moves both sides, and never makes a curve cross itself.
             moved_x, moved_y = _flow(x, y, 0.0, _STEP, -np.inf)

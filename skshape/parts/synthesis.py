@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from skshape.arrays import FloatArray
-from skshape.curves import is_simple, resample, signed_area
+from skshape.arrays import FloatArray, IntArray
+from skshape.curves import resample, signed_area
 from skshape.curves.crossings import untangle
+from skshape.curves.redrawing import draw_simple_curves
 from skshape.parts.chains import draw_labels
 from skshape.parts.cutting import as_points
 from skshape.parts.layouts import whiten
@@ -14,7 +15,7 @@ from skshape.parts.subtrees import ALONG, draw_parts
 
 _LARGEST_LOOP = 0.005  # of the area: what is untangled, as on a thin stalk, and not drawn again
 _SPREAD = 0.65  # of the fitted standard deviations, whose tails hold shapes of no class
-_N_ROUNDS, _COOLING = 25, 0.95  # each new attempt keeps nearer the rules' means
+_N_ATTEMPTS, _COOLING = 25, 0.95  # each new attempt keeps nearer the rules' means
 
 
 def _derive(
@@ -48,19 +49,18 @@ def draw_outlines(
 ) -> FloatArray:
     """Draw outlines (n_curves, n_points, 2) that do not cross themselves."""
     rules = rng.choice(len(grammar.roots), n_curves, p=[root.weight for root in grammar.roots])
-    curves = np.empty((n_curves, n_points, 2))
-    for rule, root in enumerate(grammar.roots):
-        wanted = np.flatnonzero(rules == rule)
-        for attempt in range(_N_ROUNDS):
-            if not len(wanted):
-                break
-            drawn, failed = (
-                as_points(_derive(grammar, root, len(wanted), _SPREAD * _COOLING**attempt, rng)),
-                [],
-            )
-            for index, outline in zip(wanted, drawn, strict=True):
-                curves[index], in_loops = untangle(resample(outline, n_points, closed=True))
-                tangled = in_loops > _LARGEST_LOOP * signed_area(curves[index])
-                failed.append(tangled or not is_simple(curves[index], closed=True))
-            wanted = wanted[np.array(failed)]
+
+    def draw(rows: IntArray, attempt: int) -> FloatArray:
+        curves, spread = np.empty((len(rows), n_points, 2)), _SPREAD * _COOLING**attempt
+        for rule in np.unique(rules[rows]):
+            own = rules[rows] == rule
+            drawn = as_points(_derive(grammar, grammar.roots[rule], own.sum(), spread, rng))
+            curves[own] = [resample(outline, n_points, closed=True) for outline in drawn]
+        return curves
+
+    curves, failed = draw_simple_curves(
+        draw, n_curves, closed=True, n_attempts=_N_ATTEMPTS, largest_loop=_LARGEST_LOOP
+    )
+    for row in np.flatnonzero(failed | (signed_area(curves) < 0)):
+        curves[row] = untangle(curves[row])[0]  # the rules' own means may have a large loop
     return curves

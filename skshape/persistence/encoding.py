@@ -30,7 +30,7 @@ class StoredEstimator(NamedTuple):
 
 def find_estimator(name: str) -> Any:
     """Give the public estimator of this name, or None. A file can name no other class."""
-    found = getattr(skshape, name) if name in skshape.__all__ else None
+    found = getattr(skshape, name) if name in dir(skshape) else None
     return found if isinstance(found, type) and issubclass(found, CurveEstimator) else None
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from skshape.curves import arc_lengths, count_crossings, is_simple, resample, signed_area
-from skshape.curves.crossings import first_crossing, untangle
+from skshape.curves import arc_lengths, is_simple, resample, signed_area
+from skshape.curves.crossings import find_crossings, untangle
 from skshape.curves.evolution import (
     _count_concavities,
     _flow,
@@ -35,8 +35,8 @@ def test_a_crossing_is_found_exactly_when_there_is_one(rng):
     answers = set()
     for _ in range(100):
         points = CIRCLE[::5] + rng.normal(0, rng.uniform(0.02, 0.06), (60, 2))
-        one, other = first_crossing(*ring(points))
-        assert (one >= 0) == (count_crossings(points, closed=True) > 0)
+        _, one, other = find_crossings(*ring(points), 1)
+        assert (one >= 0) != pytest.importorskip("shapely").LinearRing(points).is_simple
         answers.add(one >= 0)
         if one >= 0:
             a, b, c, d = points[np.array([one, one + 1, other, other + 1]) % 60]

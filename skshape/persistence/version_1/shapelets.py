@@ -65,7 +65,8 @@ def migrate_transformer(old: Transformer) -> ShapeletTransformer:
         ShapeletTransformer(**old.parameters),
         comparison_=as_fitted._comparison(),
         describers_=[
-            descriptors.Describer(descriptors.View(*view), *rest) for view, *rest in old.describers_
+            descriptors.Describer(descriptors.View(*each.view), *each[1:])
+            for each in old.describers_
         ],
         codebooks_=[pooling.Codebook(*codebook) for codebook in old.codebooks_],
         log_size_=old.log_size_,
