@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -15,12 +16,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
     args = make_parser().parse_args(argv)
     try:
-        _run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say("warning", message)
+            _run(args)
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (ValueError, OSError, ImportError) as error:
-        print("skshape: error:", *in_flags(str(error)).split(), file=sys.stderr)
+        _say("error", error)
         return 1
     except KeyboardInterrupt:
         print("skshape: interrupted", file=sys.stderr)
@@ -28,10 +31,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _say(kind: str, message: object) -> None:
+    print(f"skshape: {kind}:", *in_flags(str(message)).split(), file=sys.stderr)
+
+
 def _run(args: Namespace) -> None:
-    outputs = check_outputs(args)
     from skshape.threads import progress_bars
 
+    outputs = check_outputs(args)
     with progress_bars(not args.quiet):
         table = args.run(args)
     if table is not None:

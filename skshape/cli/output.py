@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import sys
 from argparse import Namespace
 from typing import Any, TextIO
@@ -22,7 +23,8 @@ def print_table(table: Any, style: str, file: TextIO | None = None) -> None:
     file = file or sys.stdout
     if not isinstance(table, list):
         table = table.astype(object).where(table.notna(), None).to_dict("records")
-    if style == "json":
+    if style == "json":  # which has no NaN or infinity
+        table = [{k: None if _is_not_finite(v) else v for k, v in row.items()} for row in table]
         json.dump(table, file, indent=1, default=_plain)
         print(file=file)
         return
@@ -30,6 +32,10 @@ def print_table(table: Any, style: str, file: TextIO | None = None) -> None:
     protect, writer = skshape.io.protect_cell, csv.writer(file, lineterminator="\n")
     for cells in (columns, *(map(row.get, columns) for row in table)):
         writer.writerow(protect(cell) if isinstance(cell, str) else cell for cell in cells)
+
+
+def _is_not_finite(value: Any) -> bool:
+    return isinstance(value, float) and not math.isfinite(value)
 
 
 def _plain(value: Any) -> Any:

@@ -28,6 +28,10 @@ def _check_output(path: Path, kind: str, inputs: list[Path], *, force: bool) -> 
         raise ValueError(f"Cannot write {path}: give a file name in a folder that exists.")
     if not os.access(folder, os.W_OK):
         raise ValueError(f"Cannot write {path}: its folder is read-only. Choose another.")
+    if kind == "shapes":
+        from skshape.io.formats import find_writer
+
+        find_writer(path)
     if not path.exists():
         return
     # The administrator has access to everything, so the mode is asked too.

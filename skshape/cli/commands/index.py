@@ -21,6 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Rows:
     shapes, rerank = read(args), "diffusion" if args.diffusion else None
+    if args.learn and "" in shapes.labels:
+        raise ValueError(
+            f"--learn needs a label for every curve, but {shapes.names[shapes.labels == ''][0]} "
+            "has none. Label it, or leave out --learn."
+        )
     options = {"n_points": args.n_points, "mirror": args.mirror, "rerank": rerank}
     retriever = skshape.MahalanobisShapeRetriever(**options, **comparison(args, shapes.closed))
     retriever.fit(shapes.curves, shapes.labels if args.learn else None)
