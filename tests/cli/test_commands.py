@@ -87,7 +87,7 @@ def test_an_unreadable_file_is_named_and_stops_the_run_unless_skipped(run, tmp_p
         ("evaluate new.png", "subfolder"),
         ("predict new.png new.png", "not an skshape model"),
         ("fit flowers -o nowhere/model", "folder that exists"),
-        ("index flowers -o gallery --n-points 2", "n_points"),
+        ("index flowers -o gallery --n-points 2", "--n-points"),
     ],
 )
 def test_errors_take_one_line(run, line, message):
