@@ -1,9 +1,13 @@
 """Pictures of shapes and models, as scikit-learn Displays, and HTML reports."""
 
 from skshape.plot.decompositions import PartTreeDisplay, ShapeScriptDisplay
+from skshape.plot.dendrogram import DendrogramDisplay
 from skshape.plot.evaluations import ConfusionDisplay, TuningDisplay
 from skshape.plot.matches import AlignmentDisplay, RetrievalDisplay
-from skshape.plot.models import MorphospaceDisplay, UnusualnessDisplay
+from skshape.plot.means import GroupMeansDisplay
+from skshape.plot.models import UnusualnessDisplay
+from skshape.plot.morphospace import MorphospaceDisplay
+from skshape.plot.registered import RegistrationDisplay
 from skshape.plot.reports import write_evaluation_report, write_search_report
 from skshape.plot.sheets import ContactSheetDisplay, ModesDisplay, SamplesDisplay
 
@@ -11,9 +15,12 @@ __all__ = [
     "AlignmentDisplay",
     "ConfusionDisplay",
     "ContactSheetDisplay",
+    "DendrogramDisplay",
+    "GroupMeansDisplay",
     "ModesDisplay",
     "MorphospaceDisplay",
     "PartTreeDisplay",
+    "RegistrationDisplay",
     "RetrievalDisplay",
     "SamplesDisplay",
     "ShapeScriptDisplay",
