@@ -16,7 +16,7 @@ def _turn(points: FloatArray, tail: int, head: int, x: float, y: float) -> float
 
 @kernel
 def convex_hull(points: FloatArray, size: float) -> FloatArray:
-    """Give the hull's corners anticlockwise, by Andrew's chains, for points about ``size`` apart."""
+    """Give the corners anticlockwise, by Andrew's chains. ``size`` is the points' spread."""
     # Sorting along a direction that no grid has leaves no ties to break.
     order = np.argsort(points[:, 0] + 0.0137035999 * points[:, 1])
     hull, count = np.empty((2 * len(points), 2)), 0

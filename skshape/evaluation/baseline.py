@@ -4,17 +4,19 @@ import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.kernel_approximation import Nystroem
+from joblib import parallel_config
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import sample_curves
 from skshape.curves.measurements import measure_shapes
 from skshape.evaluation.folds import held_out_splits
-from skshape.evaluation.ridge import fit_ridge
 
-_N_HARMONICS, _MOST_LANDMARKS = 20, 500
+_N_HARMONICS = 20
 _RATIOS = ["aspect_ratio", "circularity", "solidity", "convexity", "tortuosity", "bending_energy"]
 
 
@@ -39,19 +41,12 @@ def plain_features(curves: list[FloatArray], estimator: Any, n_jobs: int | None)
 
 
 def predict_baseline(
-    features: FloatArray, targets: np.ndarray, folds: IntArray, groups: IntArray
+    features: FloatArray, targets: np.ndarray, folds: IntArray, n_jobs: int | None
 ) -> np.ndarray:
-    """Predict each fold from the others by kernel ridge. Whole numbers are classes."""
-    predicted = np.empty_like(targets)
-    for train, test in held_out_splits(folds):
-        kernel = Nystroem(n_components=min(len(train), _MOST_LANDMARKS), random_state=0)
-        mapped = make_pipeline(StandardScaler(), kernel).fit(features[train]).transform(features)
-        mapped = np.asarray(mapped)
-        if targets.dtype.kind == "f":
-            ridge = fit_ridge(mapped[train], targets[train], groups[train])
-            predicted[test] = ridge.predict(mapped[test])
-        else:
-            classes = np.unique(targets[train])
-            ridge = fit_ridge(mapped[train], 1.0 * (targets[train, None] == classes), groups[train])
-            predicted[test] = classes[ridge.predict(mapped[test]).argmax(axis=1)]
-    return predicted
+    """Predict each fold from the others by a support vector machine. Integers are classes."""
+    machine = SVC(C=10)
+    if targets.dtype.kind == "f":
+        machine = TransformedTargetRegressor(SVR(), transformer=StandardScaler())
+    model = make_pipeline(StandardScaler(), machine)
+    with parallel_config(prefer="threads"):
+        return cross_val_predict(model, features, targets, cv=held_out_splits(folds), n_jobs=n_jobs)

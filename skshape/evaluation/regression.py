@@ -95,7 +95,7 @@ def evaluate_regression(
     return RegressionEvaluation(
         labels=values,
         predicted=predicted,
-        baseline_predicted=predict_baseline(features, values, folds, grouping.ids),
+        baseline_predicted=predict_baseline(features, values, folds, n_jobs),
         folds=folds,
         groups=grouping.ids,
         kept_together=grouping.description,
@@ -116,7 +116,7 @@ def _check_values(y: Any, n_curves: int) -> FloatArray:
         )
     if n_curves < 6 or np.ptp(values) == 0:
         raise ValueError(
-            f"A regression needs 6 curves or more and labels that differ, but there are {n_curves}, "
-            f"from {values.min():g} to {values.max():g}."
+            f"A regression needs 6 curves or more and labels that differ, but there are "
+            f"{n_curves}, from {values.min():g} to {values.max():g}."
         )
     return values

@@ -11,7 +11,7 @@ _N_FOLDS = 3
 
 
 def fit_ridge(features: FloatArray, targets: FloatArray, groups: IntArray) -> Ridge:
-    """Fit a ridge to targets of shape (n_curves,) or (n_curves, n_targets)."""
+    """Fit a ridge, with the penalty that best predicts held-out groups."""
     penalties = _PENALTIES * (features.var(axis=0).sum() or 1)
     errors, n_groups = np.zeros(len(penalties)), len(np.unique(groups))
     if n_groups < 2:

@@ -101,7 +101,7 @@ def check_training_classes(names: np.ndarray, classes: IntArray, folds: IntArray
     for train, _ in held_out_splits(folds):
         if len(left := np.unique(classes[train])) < 2:
             raise TooFewToValidateError(
-                f"Holding out one fold of these groups leaves only the class {_quote(names[left])}. "
+                f"Holding out one fold of groups leaves only the class {_quote(names[left])}. "
                 "Raise n_folds, or add more groups."
             )
 

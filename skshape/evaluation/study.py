@@ -85,7 +85,7 @@ class Study:
         return model.classes_[probabilities.argmax(axis=1)], probabilities.max(axis=1)
 
     def _search(self, split: Split, parts: IntArray, bar: tqdm) -> FloatArray:
-        """Total each setting's results over each part of the test rows: (n_parts, 3, n_settings)."""
+        """Total each setting's results in each part of the test rows: (n_parts, 3, n_settings)."""
         train, test = split
         n_parts, n_settings = parts.max() + 1, len(self.settings)
         if not len(test) or len(np.unique(self.targets[train])) < 2:

@@ -170,7 +170,7 @@ def evaluate(
     return Evaluation(
         labels=names[codes],
         predicted=names[predicted],
-        baseline_predicted=names[predict_baseline(features, codes, folds, grouping.ids)],
+        baseline_predicted=names[predict_baseline(features, codes, folds, n_jobs)],
         folds=folds,
         groups=grouping.ids,
         kept_together=grouping.description,

@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from skshape.evaluation import Evaluation, Tuning
-from skshape.plot.drawing import BLUE, INK, ORANGE, Display, shorten, write
+from skshape.evaluation import Evaluation, RegressionEvaluation, Tuning
+from skshape.plot.drawing import BLUE, GREY, INK, ORANGE, Display, shorten, write
 
 
 class ConfusionDisplay(Display):
@@ -20,7 +20,7 @@ class ConfusionDisplay(Display):
 
     def __init__(self, counts: np.ndarray, classes: np.ndarray) -> None:
         self.counts, self.classes = counts, classes
-        self.figsize = (min(3.2 + 0.14 * len(classes), 30),) * 2
+        self.figsize = (min(4.2 + 0.14 * len(classes), 30),) * 2
 
     @classmethod
     def from_evaluation(cls, evaluation: Evaluation, *, ax: Any = None) -> Self:
@@ -36,11 +36,37 @@ class ConfusionDisplay(Display):
             artists.append(
                 write(ax, column, row, self.counts[row, column], color=colour, fontsize=7)
             )
-        names = [shorten(label, 18) for label in self.classes]
+        names = [shorten(label, 30) for label in self.classes]
         ax.set_xticks(range(len(names)), names, rotation=90, fontsize=8, parse_math=False)
         ax.set_yticks(range(len(names)), names, fontsize=8, parse_math=False)
         ax.set(xlabel="Predicted", ylabel="True")
         return artists
+
+
+class PredictionDisplay(Display):
+    """Held-out predictions of a number, against its true values.
+
+    Parameters
+    ----------
+    scores : ndarray of shape (n_curves, 2)
+        The true and the predicted values.
+    """
+
+    figsize = (6.0, 6.0)
+
+    def __init__(self, scores: np.ndarray) -> None:
+        self.scores = scores
+
+    @classmethod
+    def from_evaluation(cls, evaluation: RegressionEvaluation, *, ax: Any = None) -> Self:
+        """Draw a dot for each curve."""
+        return cls(np.column_stack([evaluation.labels, evaluation.predicted])).plot(ax)
+
+    def _draw(self, ax: Any) -> list[Any]:
+        ends = self.scores.min(), self.scores.max()
+        ax.set(xlabel="True", ylabel="Predicted", aspect="equal")
+        dots = ax.scatter(*self.scores.T, s=20, color=BLUE, alpha=0.6, lw=0)
+        return [dots, *ax.plot(ends, ends, color=GREY, zorder=0)]
 
 
 class TuningDisplay(Display):
@@ -58,7 +84,7 @@ class TuningDisplay(Display):
 
     @classmethod
     def from_evaluation(cls, evaluation: Evaluation, *, ax: Any = None) -> Self:
-        """Draw the errors of the inner folds."""
+        """Draw the errors that the tuning found."""
         return cls(evaluation.tuning).plot(ax)
 
     def _draw(self, ax: Any) -> list[Any]:
@@ -75,5 +101,5 @@ class TuningDisplay(Display):
                     *np.transpose(points), label=f"mirror={mirror}", clip_on=False, **style
                 )
         ax.set(xlabel="n_points", ylabel="Error (%)", xticks=sorted({row[0] for row in rows}))
-        ax.set_ylim(0, max(1.15 * max(row[2] for row in rows), 1))
+        ax.set_ylim(0, np.nanmax([*(115 * self.tuning.errors), 1]))
         return [*artists, ax.legend(frameon=False)]
