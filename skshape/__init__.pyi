@@ -3,6 +3,7 @@ from . import classification as classification
 from . import curves as curves
 from . import datasets as datasets
 from . import evaluation as evaluation
+from . import exploration as exploration
 from . import features as features
 from . import io as io
 from . import markov as markov

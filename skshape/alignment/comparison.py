@@ -1,7 +1,7 @@
 """The shared parameters, and what they mean for sampling, describing and matching."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from skshape.curves import Samples, sample_curves
 from skshape.parameters import check_count, check_option
 
 MAX_POINTS = 1024
+_SWITCHES = "closed", "mirror", "directed", "normalize_size", "normalize_rotation"
 _LAGS = np.array([2, 4, 8, 14, 22]) / 64  # as fractions of the curve
-_WARP_PENALTY = 0.08
-_SIZE_WEIGHT = 0.7  # for each unit of log size
-_DIRECTION_WEIGHT = 0.4
+_WARP_PENALTY = 0.08  # for each point skipped or repeated: about the cost of a good match
+_SIZE_WEIGHT = 0.7  # twice the size is then about as far as an unrelated shape
+POSE_WEIGHT = 0.4  # and so is a quarter turn
 
 
 def first_least(costs: FloatArray) -> IntArray:
@@ -27,29 +28,28 @@ def first_least(costs: FloatArray) -> IntArray:
 class Comparison(NamedTuple):
     """What counts as the same shape, and how finely shapes are compared.
 
-    The fields are the parameters of `pairwise_shape_distances`.
+    The fields are the parameters of `pairwise_shape_distances`, and one of `sample_curves`.
     """
 
     n_points: int
     closed: bool
-    align: str | None
+    align: Literal["elastic", "start"] | None
     mirror: bool
     directed: bool
     normalize_size: bool
     normalize_rotation: bool
+    in_phase: bool = False
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> "Comparison":
         """Pick out and check the shared parameters."""
         n_points = check_count(parameters["n_points"], "n_points", 4, MAX_POINTS)
         check_option(parameters["align"], "align", ("elastic", "start", None))
-        switches = {
-            name: parameters[name] for name in cls._fields if name not in ("n_points", "align")
-        }
+        switches = {name: parameters[name] for name in _SWITCHES}
         for name, value in switches.items():
             check_option(value, name, (True, False))
         switches = {name: bool(value) for name, value in switches.items()}
-        return cls(n_points=n_points, align=parameters["align"], **switches)
+        return cls(n_points=n_points, align=parameters["align"], in_phase=True, **switches)
 
     @property
     def batch_size(self) -> int:
@@ -65,6 +65,7 @@ class Comparison(NamedTuple):
             reorder=self.align is not None,
             directed=self.directed,
             mirror=self.mirror,
+            in_phase=self.in_phase,
             n_jobs=n_jobs,
         )
 
@@ -104,8 +105,13 @@ class Comparison(NamedTuple):
             mode: Any = "wrap" if self.closed else "clip"
             after, before = (points.take(np.arange(n_points) + k, -2, mode=mode) for k in (1, -1))
             length = np.linalg.norm(after - before, axis=-1, keepdims=True).mean(-2, keepdims=True)
-            features.append(_DIRECTION_WEIGHT * (after - before) / (length + 1e-12))
+            features.append(POSE_WEIGHT * (after - before) / (length + 1e-12))
         return features[0] if len(features) == 1 else np.concatenate(features, -1, dtype=np.float32)
+
+    def n_features(self, n_dims: int, n_lags: int = len(_LAGS)) -> int:
+        """Give the length of a point's descriptor."""
+        pose = (not self.normalize_size) + n_dims * (not self.normalize_rotation)
+        return 2 * n_dims * n_lags - 2 + pose
 
     def _rules(self) -> tuple[float, bool]:
         penalty = _WARP_PENALTY if self.align == "elastic" else np.inf

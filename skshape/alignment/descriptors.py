@@ -1,42 +1,35 @@
-"""What a curve looks like from each of its points."""
+"""What a curve looks like from each of its points: the logs of its steps, ahead and behind.
+
+Only the logs' translations are kept. Those of neighbouring lags already imply the rotations.
+"""
 
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
+from skshape.se3.translations import fill_step_translations
 
 _ALONG = 0.7  # the weight of offsets along the tangent, against those across it
 _SHORT_FIRST = 0.35  # lags are weighted by lag ** -_SHORT_FIRST
+_FLAT = 0.02  # offsets across the tangent below this are noise, and are not scaled up
 
 
 @kernel
 def _set_offsets(
     points: FloatArray, tangents: FloatArray, lag: int, closed: bool, offsets: FloatArray
 ) -> None:
-    """Fill (1 + n_normal, n_points) with the chords to ``lag`` ahead, along and across the tangent.
+    """Fill (1 + n_normal, n_points) with the steps' translations, along and across the tangent.
 
-    They are scaled by the longest chord, and across again by the root of their spread, so that
-    gentle curves are not drowned by sharp ones.
+    They are scaled by the longest, and across again by the root of their spread, so that gentle
+    curves are not drowned by sharp ones.
     """
-    n_dims, n_points = points.shape
-    longest = across = 0.0
-    for here in range(n_points):
-        there = here + lag
-        if not 0 <= there < n_points:
-            there = there % n_points if closed else min(max(there, 0), n_points - 1)
-        x, y = points[0, there] - points[0, here], points[1, there] - points[1, here]
-        t_x, t_y = tangents[0, here], tangents[1, here]
-        along, turn, squared = x * t_x + y * t_y, y * t_x - x * t_y, x * x + y * y
-        if n_dims == 3:
-            z, t_z = points[2, there] - points[2, here], tangents[2, here]
-            along, squared = along + z * t_z, squared + z * z
-            offsets[2, here], offsets[3, here] = z * t_y - y * t_z, x * t_z - z * t_x
-            across += offsets[2, here] ** 2 + offsets[3, here] ** 2
-        offsets[0, here], offsets[1, here] = along, turn
-        longest, across = max(longest, squared), across + turn * turn
-    scale = 1 / (np.sqrt(longest) + 1e-6)
+    n_points, across = points.shape[1], 0.0
+    scale = 1 / (fill_step_translations(points, tangents, lag, closed, offsets) + 1e-6)
+    for row in range(1, len(offsets)):
+        for here in range(n_points):
+            across += offsets[row, here] ** 2
     for row in range(len(offsets)):
-        factor = _ALONG if row == 0 else 1 / np.sqrt(2 * scale * np.sqrt(across / n_points) + 0.02)
+        factor = _ALONG if row == 0 else 1 / np.sqrt(2 * scale * np.sqrt(across / n_points) + _FLAT)
         for here in range(n_points):
             offsets[row, here] *= scale * factor
 
@@ -87,7 +80,7 @@ def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatAr
                         z * u - x * w
                     )
                     volume += tangents[2, here] * (x * v - y * u)
-                    scale = weight / (np.sqrt(one * other) + 0.02)
+                    scale = weight / (np.sqrt(one * other) + _FLAT)
                     features[curve, here, column + 2] = scale * (x * u + y * v + z * w)
                     features[curve, here, column + 3] = scale * volume
                 features[curve, here, column] = weight * one

@@ -7,6 +7,7 @@ from skshape.compiling import kernel
 
 _LONGEST_SPUR = 0.025  # of the curve's length
 TIE = 1e-6  # in RMS radii: above the rounding of a curve that lies 1e8 radii from the origin
+_OUTERMOST = 0.9  # of the largest squared radius: corners beyond it compete for the start
 _PROBES = (0.137, 0.291, 0.419, 0.053)  # fractions of a turn that no common symmetry shares
 
 
@@ -182,3 +183,41 @@ def arrange(
         source += way
         source = 0 if source == count else count - 1 if source < 0 else source
     return arranged, centre, size, lengths[start] / lengths[-1], way
+
+
+@kernel
+def restart_in_phase(outline: FloatArray, n_marks: int) -> FloatArray:
+    """Restart an outline from `arrange`, so that ``n_marks`` even marks suit its outermost corners.
+
+    Which corner lies farthest can change with the least noise. The mean of their phases, each
+    weighted by how sharp and how far out it is, does not.
+    """
+    count, n_dims = outline.shape
+    lengths, farthest, phase = path_lengths(outline, True), 0.0, 0j
+    for axis in range(n_dims):
+        farthest += outline[0, axis] ** 2
+    for row in range(count):
+        squared = 0.0
+        for axis in range(n_dims):
+            squared += outline[row, axis] ** 2
+        if squared > _OUTERMOST * farthest:
+            edge_in = lengths[row] - lengths[row - 1] if row else lengths[-1] - lengths[-2]
+            edge_out, sharpness = lengths[row + 1] - lengths[row], 0.0
+            for axis in range(n_dims):
+                here = outline[row, axis]
+                sharpness += here * (here - outline[row - 1, axis]) / (edge_in + 1e-300)
+                sharpness += here * (here - outline[row + 1 - count, axis]) / (edge_out + 1e-300)
+            weight = sharpness * (squared / farthest - _OUTERMOST) / np.sqrt(farthest)
+            phase += weight * np.exp(2j * np.pi * n_marks * lengths[row] / lengths[-1])
+    # On a circle the phases cancel, and the start stays where it is.
+    start = (np.angle(phase + 1e-3) / (2 * np.pi * n_marks)) % 1 * lengths[-1]
+    tail = min(np.searchsorted(lengths, start, side="right"), count) - 1
+    share = (start - lengths[tail]) / (lengths[tail + 1] - lengths[tail] + 1e-300)
+    restarted = np.empty((count + 1, n_dims))
+    for axis in range(n_dims):
+        edge = outline[tail + 1 - count, axis] - outline[tail, axis]
+        restarted[0, axis] = outline[tail, axis] + share * edge
+        for row in range(1, count + 1):
+            source = tail + row
+            restarted[row, axis] = outline[source if source < count else source - count, axis]
+    return restarted

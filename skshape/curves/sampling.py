@@ -1,10 +1,10 @@
 """Sample curves so that the points depend on the shape, not on how it was written down."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from skshape.arrays import BoolArray, FloatArray
+from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import kernel
 from skshape.curves.arranging import (
     TIE,
@@ -13,6 +13,7 @@ from skshape.curves.arranging import (
     drop_repeats_and_spurs,
     handedness,
     path_lengths,
+    restart_in_phase,
 )
 from skshape.threads import batches, run_each
 
@@ -32,14 +33,20 @@ class Samples(NamedTuple):
         Where ``points`` have x negated.
     """
 
-    points: FloatArray
-    centres: FloatArray
-    sizes: FloatArray
-    mirrored: BoolArray
+    points: Annotated[FloatArray, "n_curves, n_points, n_dims"]
+    centres: Annotated[FloatArray, "n_curves, n_dims"]
+    sizes: Annotated[FloatArray, "n_curves", "positive"]
+    mirrored: Annotated[BoolArray, "n_curves"]
 
     def take(self, index: slice | np.ndarray) -> "Samples":
         """Select some of the curves."""
         return Samples(*(field[index] for field in self))  # type: ignore[arg-type]
+
+    def order(self) -> IntArray:
+        """Order the curves by their shapes, so that a fit need not depend on how they came."""
+        radii = np.einsum("cpd,cpd->cp", self.points, self.points)
+        fingerprints = (radii * np.cos(np.arange(radii.shape[1]) ** 2)).sum(axis=1).round(7)
+        return np.lexsort([*self.points[:, 1].T, self.sizes, self.mirrored, fingerprints])
 
     def in_input_coordinates(self) -> FloatArray:
         """Put the points back where the curves lay."""
@@ -83,6 +90,7 @@ def _sample_batch(
     reorder: bool,
     directed: bool,
     mirror: bool,
+    in_phase: bool,
 ) -> tuple[FloatArray, FloatArray, FloatArray, BoolArray]:
     n_curves, n_dims = len(offsets) - 1, vertices.shape[1]
     points, centres = np.empty((n_curves, n_points, n_dims)), np.zeros((n_curves, n_dims))
@@ -90,6 +98,8 @@ def _sample_batch(
     for index in range(n_curves):
         curve = drop_repeats_and_spurs(vertices[offsets[index] : offsets[index + 1]], closed)
         curve, centre, size, _, _ = arrange(curve, closed, reorder, directed, mirror)
+        if in_phase and closed and reorder:
+            curve = restart_in_phase(curve, n_points if n_points % 2 else n_points // 2)
         # Arc length is measured again after a first average, since noise and the stairs of
         # pixels lengthen some stretches more than others.
         if reorder or len(curve) != n_points:
@@ -118,6 +128,7 @@ def sample_curves(
     reorder: bool = True,
     directed: bool = False,
     mirror: bool = False,
+    in_phase: bool = False,
     n_jobs: int | None = None,
 ) -> Samples:
     """Sample checked curves at equal steps of arc length, low-passed.
@@ -138,9 +149,12 @@ def sample_curves(
         Keep the direction of open curves.
     mirror : bool, default=False
         Give a reflected copy the same points too.
+    in_phase : bool, default=False
+        Move an outline's start by up to one sample, so that nearly equal outlines are sampled at
+        nearly the same places, even if different vertices lie farthest from their centroids.
     n_jobs : int, optional
     """
-    options = int(n_points), bool(closed), bool(reorder), bool(directed), bool(mirror)
+    options = int(n_points), *map(bool, (closed, reorder, directed, mirror, in_phase))
     groups = [curves[batch] for batch in batches(len(curves), 128)]
     parts = run_each(_sample_some, groups, *options, n_jobs=n_jobs)
     return Samples(*map(np.concatenate, zip(*parts, strict=True)))

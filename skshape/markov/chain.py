@@ -1,6 +1,6 @@
 """A Markov chain of rigid motions: one Gaussian for each step, at the steps' Karcher mean."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -19,26 +19,26 @@ class Chain(NamedTuple):
     A lag of 0 stands for the frame itself, which is modelled where orientation counts.
     """
 
-    template: FloatArray  # (n_points, n_features): the descriptors that curves are aligned to
-    members: Samples  # the training curves, aligned
-    bends: FloatArray  # (n_steps, 2): what frames in space are rolled to agree with
-    means: FloatArray  # (n_steps, n_lags, n_dims + 1, n_dims + 1)
-    covariances: FloatArray  # (n_steps, n_lags, n_coordinates, n_coordinates)
-    log_size_variance: float
-    shrinkage: float
+    template: Annotated[FloatArray, "n_points, n_features", "float32"]  # descriptors to align to
+    members: Annotated[Samples, "n_curves = n_members"]  # the training curves, aligned
+    bends: Annotated[FloatArray, "n_bends, 2"]  # what frames in space are rolled to agree with
+    means: Annotated[FloatArray, "n_steps, n_lags, n_dims + 1, n_dims + 1"]
+    covariances: Annotated[FloatArray, "n_steps, n_lags, n_coordinates, n_coordinates"]
+    log_size_variance: Annotated[float, "positive"]
+    shrinkage: Annotated[float, "non-negative"]
 
 
-def _bends(frames: FloatArray, closed: bool) -> FloatArray:
-    """Give the way the tangent is about to turn, in each frame's two normals."""
-    lag = max(frames.shape[1] // 12, 1)
+def find_bends(frames: FloatArray, closed: bool) -> FloatArray:
+    """Give the way the tangent is about to turn, in the two normals of (..., n_points, 4, 4)."""
+    lag = max(frames.shape[-3] // 12, 1)
     return se3.frames_to_steps(frames, closed=closed, lags=lag)[..., 1:3, 0]
 
 
-def _rolled(frames: FloatArray, bends: FloatArray, closed: bool) -> FloatArray:
+def roll_to_agree(frames: FloatArray, bends: FloatArray, closed: bool) -> FloatArray:
     """Fit the one roll that rotation-minimising frames leave free."""
-    agreement = np.einsum("csi,sj->ijc", _bends(frames, closed), bends)
+    agreement = np.einsum("...si,...sj->ij...", find_bends(frames, closed), bends)
     angles = np.arctan2(agreement[1, 0] - agreement[0, 1], agreement[0, 0] + agreement[1, 1])
-    return se3.roll_frames(frames, angles[:, None])
+    return se3.roll_frames(frames, angles[..., None])
 
 
 def _steps(frames: FloatArray, lags: tuple[int, ...], closed: bool) -> FloatArray:
@@ -57,10 +57,10 @@ def fit_steps(
     """
     frames, bends = se3.curve_to_frames(points, closed=closed), np.empty((0, 2))
     if points.shape[-1] == 3:
-        own = _bends(frames, closed)
+        own = find_bends(frames, closed)
         most_bent = own[np.square(own).sum(axis=(1, 2)).round(6).argmax()]
-        bends = _bends(_rolled(frames, most_bent, closed), closed).mean(axis=0)
-        frames = _rolled(frames, bends, closed)
+        bends = find_bends(roll_to_agree(frames, most_bent, closed), closed).mean(axis=0)
+        frames = roll_to_agree(frames, bends, closed)
     means, scatters = [], []
     for some in batches(len(lags), _MOTIONS_AT_ONCE // (points.shape[0] * points.shape[1])):
         steps = _steps(frames, lags[some], closed)
@@ -113,7 +113,7 @@ def whitened_residuals(
     """
     frames = se3.curve_to_frames(aligned.points, closed=closed)
     if len(chain.bends):
-        frames = _rolled(frames, chain.bends, closed)
+        frames = roll_to_agree(frames, chain.bends, closed)
     residuals = se3.log(_steps(frames, lags, closed), chain.means)
     size = residuals.shape[-1]
     require_alike(chain.covariances.shape, (*residuals.shape[1:], size))

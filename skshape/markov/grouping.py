@@ -16,7 +16,8 @@ def find_groups(
     """Give the medoid and the members of up to ``n_groups`` groups, largest first."""
     n_curves = len(readings.points)
     n_candidates = min(n_curves, max(_MOST_CANDIDATES, n_groups))
-    candidates = np.linspace(0, n_curves - 1, n_candidates).round().astype(int)
+    places = np.linspace(0, n_curves - 1, n_candidates).round().astype(int)
+    candidates = readings.samples.order()[places]
     gallery = readings.descriptors[candidates, 0]
     rows = batches(n_curves, comparison.batch_size)
     costs = np.vstack(

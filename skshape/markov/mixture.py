@@ -1,7 +1,7 @@
 """A class as a mixture of chains: fitting it, and scoring curves under it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -28,9 +28,19 @@ class Mixture(NamedTuple):
     """The chains of one class, and the chain of each of its training curves."""
 
     comparison: Comparison
-    lags: tuple[int, ...]
-    chains: list[Chain]
-    assignments: IntArray
+    lags: Annotated[tuple[int, ...], "n_lags", "< n_points"]
+    chains: Annotated[list[Chain], "n_chains"]
+    assignments: Annotated[IntArray, "n_curves", "< n_chains"]
+
+    def _axes(self) -> dict[str, int]:
+        n_dims = self.chains[0].means.shape[-1] - 1
+        n_steps = self.comparison.n_points - (not self.comparison.closed)
+        return {
+            "n_features": self.comparison.n_features(n_dims),
+            "n_steps": n_steps,
+            "n_bends": n_steps * (n_dims == 3),
+            "n_coordinates": 3 * (n_dims - 1),
+        }
 
     @property
     def weights(self) -> FloatArray:

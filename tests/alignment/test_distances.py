@@ -8,7 +8,7 @@ from benchmarks.data import scramble
 from skshape import pairwise_shape_distances as distances
 from skshape import se3
 from skshape.alignment import find_alignment
-from tests.figures import KINDS, flower, flowers, helix
+from tests.figures import KINDS, RECTANGLE, flower, flowers, helix, subdivided
 
 ALIGNS = ["elastic", "start", None]
 
@@ -103,3 +103,11 @@ def test_an_alignment_reports_the_pairwise_distance_and_a_closer_fit(rng):
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         distances(flowers(1)[0], **bad)
+
+
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_rectangle_is_nearer_its_shaken_self_than_a_longer_one(mirror, rng):
+    halves = subdivided(RECTANGLE, 200)[1::2]  # 400 points that miss the corners
+    copies = [halves, *(RECTANGLE + rng.normal(0, 1e-4, (4, 2)) for _ in range(20))]
+    longer = distances(copies, [RECTANGLE * [1.1, 1]], mirror=mirror)
+    assert 5 * distances([RECTANGLE, *copies], mirror=mirror).max() < longer.min()

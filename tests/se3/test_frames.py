@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.data import scramble
 from skshape import se3
+from skshape.se3.translations import fill_step_translations
 from tests.figures import KINDS, flower
 
 
@@ -64,3 +65,15 @@ def test_deformations_carry_any_template_onto_a_curve(closed, n_dims, rng):
     assert_allclose(np.linalg.norm(se3.apply_deformations(motions, beside) - curve, axis=1), 0.1)
     with pytest.raises(ValueError, match="one to one"):
         se3.find_deformations(line[1:], curve)
+
+
+@pytest.mark.parametrize("n_dims", [2, 3])
+@pytest.mark.parametrize("closed", [True, False])
+def test_the_descriptors_translations_are_those_of_the_steps_logs(closed, n_dims, rng):
+    curve, found = rng.normal(size=(12, n_dims)), np.empty((2 * n_dims - 2, 12))
+    frames = se3.curve_to_frames(curve, closed=closed)
+    fill_step_translations(curve.T.copy(), frames[:, :n_dims, 0].T.copy(), 3, closed, found)
+    logs = se3.log(se3.frames_to_steps(frames, closed=closed, lags=3))[:, -n_dims:]
+    found = found.T[: len(logs)]
+    assert_allclose(found[:, 0], logs[:, 0], atol=1e-12)
+    assert_allclose(*(np.linalg.norm(each[:, 1:], axis=1) for each in (found, logs)), atol=1e-12)
