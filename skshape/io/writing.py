@@ -70,7 +70,7 @@ def write_shapes(
         names = curves.names if names is None else names
         closed = curves.closed if closed is None else closed
         table = curves.table if table is None else table
-        curves, landmarks = curves.curves, curves.landmarks
+        landmarks, curves = curves.landmarks, curves.curves
     closed = True if closed is None else closed
     check_option(closed, "closed", (True, False))
     check_option(y_direction, "y_direction", ("auto", "up", "down"))

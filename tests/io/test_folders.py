@@ -101,7 +101,7 @@ def test_clutter_is_not_data_and_other_files_are_counted(tmp_path):
     assert shapes.names.tolist() == ["a.png"]
     assert shapes.left_out == {
         "notes.txt": {"files without shapes": 1},
-        "sizes.csv": {"files without shapes": 1},
+        "sizes.csv": {"tables of specimens": 1},
         "x.pdf": {"files of other formats": 1},
     }
 

@@ -1,112 +1,202 @@
-"""Tables of x, y and perhaps z, with one row per point."""
+"""Tables of x, y and perhaps z: long, with one row per point, or wide."""
 
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import check_curve
-from skshape.io.cells import restore_cell
 from skshape.io.closure import edge_lengths
-from skshape.io.contents import Contents, ReadObject
-from skshape.io.tables.columns import Columns, find_columns
-from skshape.io.tables.layout import Table, parse_numbers, split_table
-from skshape.io.text import read_text
+from skshape.io.contents import Contents, ReadObject, SpecimenTableError
+from skshape.io.options import ReadOptions, negate_y
+from skshape.io.tables import parting, wide
+from skshape.io.tables.columns import NAME_THEM, split_name
+from skshape.io.tables.layout import is_remark
+from skshape.io.tables.numbers import is_number
+from skshape.io.tables.plausibility import alignment, find_second_loop, is_pixel_list
+from skshape.io.tables.properties import describe_curves
+from skshape.io.tables.roles import Roles, find_roles
+from skshape.io.tables.rows import Rows, not_a_number, read_rows
+from skshape.io.tables.values import MISSING, are_names
 
-_TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_SUMMARY_WORDS = {"centroid", "center", "centre", "area", "perimeter", "perim"}
 
 
-def read_table(path: Path) -> Contents:
-    """Read one curve per id, or the whole table as one curve."""
-    table = split_table(read_text(path))
-    columns = find_columns(table)
-    points = parse_numbers(table, columns.coordinates)
-    texts = _texts(table, columns)
+def read_table(texts: Iterator[str], options: ReadOptions) -> Contents:
+    """Read the curves of a table, given in blocks of whole lines."""
+    rows = read_rows(texts, options)
+    roles = find_roles(rows, options)
     contents = Contents()
-    parts: list[IntArray]
-    if columns.keys:
-        keys = pd.DataFrame({column: texts[column] for column in columns.keys})
-        groups = keys.groupby(columns.keys, sort=False).ngroup().to_numpy()
-        parts = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
-    else:
-        parts = (
-            _split_at_restarts(table, columns.counter)
-            or _split_contours(points)
-            or _split_at_gaps(points, table.lines)
-        )
-        contents.left_out["rows of level and count"] = len(points) - sum(map(len, parts))
-    ids = [column for column in columns.keys if column != columns.label] or columns.keys
-    for number, rows in enumerate(parts, start=1):
-        first = {column: restore_cell(cells[rows[0]]) for column, cells in texts.items()}
-        id = ":".join(first[column] for column in ids) or str(number)
-        closed = None if columns.closed is None else _TRUTHS.get(first[columns.closed].lower())
-        label, name = (None if i is None else first[i] for i in (columns.label, columns.name))
-        if columns.closed is None:
-            label = label or None
-        if len(rows) == 1 and columns.keys:
-            raise ValueError(
-                f"line {table.lines[rows[0]]}: no other row has its id and label, "
-                f"{[first[column] for column in columns.keys]}. Correct the row or remove it."
-            )
-        if np.ptp(points[rows], axis=0).any():
-            check_curve(
-                points[rows], closed=False, name=f"the curve at line {table.lines[rows[0]]}"
-            )
-        contents.objects.append(ReadObject(points[rows], closed, id, label, name))
+    read = _read_wide if rows.coordinates.is_wide else _read_long
+    contents.objects = read(rows, roles, options, contents.left_out)
+    if options.is_y_down(usually=rows.coordinates.is_y_down):
+        for found in contents.objects:
+            found.vertices = negate_y(found.vertices)
     return contents
 
 
-def _texts(table: Table, columns: Columns) -> dict[int, np.ndarray]:
-    """Give the text columns. Those typed by hand are trimmed, and a blank means 'as above'."""
-    texts = {}
-    for column in (*columns.keys, columns.label, columns.name, columns.closed):
-        if column is None or column in texts:
-            continue
-        texts[column] = table.cells[:, column]
-        if columns.closed is None:
-            cells = np.array([" ".join(cell.split()) for cell in texts[column]], object)
-            texts[column] = cells[np.maximum.accumulate(np.arange(len(cells)) * (cells != ""))]
-    return texts
+def _read_long(
+    rows: Rows, roles: Roles, options: ReadOptions, left_out: Counter[str]
+) -> list[ReadObject]:
+    is_guessed = options.id_columns is None
+    if not rows.is_own and options.coordinate_columns is None:
+        _refuse_specimens(rows)
+    keys = parting.find_keys(rows, roles) if is_guessed else roles.ids
+    parts = parting.group_rows(rows, keys, roles.labels if is_guessed or keys else [])
+    if not rows.is_own:
+        parts = _drop_lone_rows(rows, parts, left_out)
+        parts = parting.sort_by_counter(rows, roles, parts)
+    counted = [] if rows.columns or not is_guessed else parting.split_at_counts(rows.numbers)
+    if counted:
+        parts = counted
+        left_out["rows of level and count"] = len(counted)
+    elif is_guessed:
+        parts = parting.part_groups(rows, roles, parts)
+    objects = describe_curves(rows, roles._replace(ids=keys), parts)
+    for found, part in zip(objects, parts, strict=True):
+        found.vertices = rows.numbers[part]
+        if not rows.is_own:
+            _check_plausible(found.vertices, rows.lines[part], is_guessed, any(rows.header))
+    _count_other_rows(rows, parts, objects, left_out)
+    holes = [found for found in objects if found.properties.get("hole") is True]
+    left_out["holes"] += len(holes)
+    return [found for found in objects if found.properties.get("hole") is not True]
 
 
-def _split_at_restarts(table: Table, counter: int | None) -> list[IntArray]:
-    """Split where the numbering of the points begins again, if it ever does."""
-    if counter is None:
-        return []
-    numbers = table.cells[:, counter]
-    is_first = numbers == numbers[0]
-    starts = np.flatnonzero(is_first[:-1] & ~is_first[1:])
-    return np.split(np.arange(len(numbers)), starts[1:]) if len(starts) > 1 else []
+def _refuse_specimens(rows: Rows) -> None:
+    """Refuse a list of objects and their measurements, whose rows follow no curve."""
+    n_rows = len(rows.lines)
+    varied = [i for i, column in rows.columns.items() if 2 * len(column.texts) > n_rows + 2]
+    is_named = any(
+        len(texts := rows.columns[i].texts[1:]) == n_rows and are_names(texts)
+        for i in varied
+        if rows.header[i]
+    )
+    words = {w for i in (*varied, *rows.coordinates.columns) for w in split_name(rows.header[i])}
+    least = 0.3 if words & _SUMMARY_WORDS or not rows.coordinates.is_named else -0.1
+    if (is_named or words & _SUMMARY_WORDS) and alignment([rows.numbers]) < least:
+        raise SpecimenTableError(
+            f"its rows look like specimens, and not like the points of a curve. If it does have "
+            f"coordinates: {NAME_THEM}"
+        )
 
 
-def _split_contours(points: FloatArray) -> list[IntArray]:
-    """Split MATLAB's contour matrix, where a row of level and count heads each curve."""
-    parts: list[IntArray] = []
-    row = 0
-    while row < len(points) and points.shape[1] == 2:
-        count = points[row, 1]
-        if count != int(count) or not 3 <= count < len(points) - row:
-            return []
-        parts.append(np.arange(row + 1, row + 1 + int(count)))
-        edges = edge_lengths(points[row : parts[-1][-1] + 1])
-        if edges[0] < 3 * edges[1:].max():
-            return []
-        row += 1 + int(count)
-    return parts
+def _drop_lone_rows(rows: Rows, groups: list[IntArray], left_out: Counter[str]) -> list[IntArray]:
+    """Count the ids that have one point. One in the middle of another curve is a slip."""
+    lone = [int(group[0]) for group in groups if len(group) == 1]
+    if not lone:
+        return groups
+    if 2 * len(lone) > len(rows.lines):
+        raise SpecimenTableError(
+            "most of its rows have an id or a class of their own, as in a list of specimens. If "
+            "they are the points of one curve, pass id_columns=[]."
+        )
+    owners = np.empty(len(rows.lines), int)
+    for number, group in enumerate(groups):
+        owners[group] = number
+    for row in lone:
+        texts = [column.texts[column.codes[row]] for column in rows.columns.values()]
+        is_inside = 0 < row < len(owners) - 1 and owners[row - 1] == owners[row + 1]
+        if is_inside and not is_remark(texts[0]):
+            raise ValueError(
+                f"line {rows.lines[row]}: no other row has its id and label, {texts[:6]}. Correct "
+                "the row or remove it, or name the right columns with id_columns=."
+            )
+    left_out["points"] += len(lone)
+    return [group for group in groups if len(group) > 1]
 
 
-def _split_at_gaps(points: FloatArray, lines: IntArray) -> list[IntArray]:
-    """Split at the empty rows across which the points jump, or before which they close."""
-    rows = np.arange(len(points))
-    gaps = np.flatnonzero(np.diff(lines) > 1)
-    edges = edge_lengths(points)
-    if not len(gaps) or len(gaps) > len(points) / 3:
-        return [rows]
-    longest = np.delete(edges, gaps).max()
-    cuts = [0]
-    for gap in gaps.tolist():
-        has_closed = (points[gap] == points[cuts[-1]]).all()
-        if gap - cuts[-1] >= 2 and (has_closed or edges[gap] > 2 * longest):
-            cuts.append(gap + 1)
-    return np.split(rows, cuts[1:])
+def _check_plausible(
+    points: FloatArray, lines: IntArray, is_guessed: bool, has_header: bool
+) -> None:
+    if len(points) >= 12 and is_pixel_list(points):
+        raise ValueError(
+            f"line {lines[0]}: it lists every pixel of a region, and not the points along its "
+            "outline. Read the mask or the ROI that it came from."
+        )
+    _check_order(points, f"the curve at line {lines[0]}")
+    if not is_guessed:
+        return
+    if row := find_second_loop(points):
+        raise ValueError(
+            f"line {lines[row]}: the points close an outline and go on into another. Name the "
+            "columns that tell the curves apart with id_columns=, or put an empty row between "
+            "them. If it is one curve, pass id_columns=[]."
+        )
+    if not has_header and len(points) >= 12 and not np.any(points[0] % 1):
+        edges = edge_lengths(points)
+        if (
+            edges[0] > 3 * edges[1:].max()
+            and np.linalg.norm(points[0] - points[-1]) > 3 * edges[1:].max()
+            and edges[0] > np.linalg.norm(np.ptp(points[1:], axis=0))
+        ):
+            raise ValueError(
+                f"line {lines[0]}: it lies far from the points below, and could be a title or a "
+                "count. Remove it, or pass id_columns=[] if it is a point."
+            )
+
+
+def _check_order(points: FloatArray, name: str) -> None:
+    if len(points) < 12 or (points == points[0]).all():
+        return
+    try:
+        check_curve(points, closed=False, name=name)
+    except ValueError as error:
+        raise ValueError(
+            f"{error} If the rows are pixels, read their picture. If the wrong columns were "
+            "taken, pass coordinate_columns= and id_columns=."
+        ) from None
+
+
+def _count_other_rows(
+    rows: Rows, parts: list[IntArray], objects: list[ReadObject], left_out: Counter[str]
+) -> None:
+    """Account for each row that is not a point. Between two curves it may be a title."""
+    if not rows.others:
+        return
+    starts = {int(part[0]): found for part, found in zip(parts, objects, strict=True)}
+    for line, other in rows.others.items():
+        following = int(np.searchsorted(rows.lines, line))
+        words = other.text.replace(",", " ").replace(";", " ").split()
+        is_between = following in starts or following == len(rows.lines)
+        if other.kind == "damaged":
+            heads = following in starts and (
+                not is_number(words[0]) or other.text.strip().isdigit()
+            )
+            if not heads or (following == 0 and words[0] in MISSING):
+                raise not_a_number(line, other.cell)
+        elif other.kind == "missing":
+            is_bare = all(word.strip('"') in MISSING for word in words)
+            left_out["missing points"] += not (is_between and is_bare)
+        elif other.kind == "title":
+            is_data = sum(is_number(word.lstrip("#%/")) for word in words) >= 2
+            is_note = is_between or is_remark(other.text)
+            left_out["rows that are not points"] += is_data or not is_note
+
+
+def _read_wide(
+    rows: Rows, roles: Roles, options: ReadOptions, left_out: Counter[str]
+) -> list[ReadObject]:
+    points = wide.find_points(rows)
+    names = [index for index in rows.columns if index not in roles.counters and rows.header[index]]
+    has_ids = bool(options.id_columns) or any(i in (*roles.ids, *roles.labels) for i in names)
+    if len(points) != len(rows.lines):
+        objects = [ReadObject(points[0], None, "1")]
+    elif rows.coordinates.n_dims and wide.are_side_by_side(points, has_ids):
+        firsts = rows.coordinates.columns[:: rows.coordinates.n_dims]
+        curves = wide.drop_missing(points.swapaxes(0, 1), left_out)
+        objects = [
+            ReadObject(curve, None, wide.name_pair(rows.header[index]) or str(number))
+            for number, (curve, index) in enumerate(zip(curves, firsts, strict=True), start=1)
+        ]
+    else:
+        objects = describe_curves(rows, roles, list(np.arange(len(points))[:, None]))
+        for found, curve in zip(objects, wide.drop_missing(points, left_out), strict=True):
+            found.vertices = curve
+    for found in objects:
+        _check_order(found.vertices, f"curve {found.id}")
+    left_out["rows without points"] += sum(
+        row.kind != "header" and not is_remark(row.text) for row in rows.others.values()
+    )
+    return objects
