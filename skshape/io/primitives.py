@@ -37,6 +37,12 @@ def rounded_box(
     return corners.reshape(-1, 2) + np.array([left + right, top + bottom]) / 2
 
 
+def ellipse(x: float, y: float, rx: float, ry: float, angle: float = 0.0) -> FloatArray:
+    """Outline an ellipse round (x, y), turned by ``angle`` radians from the x axis to the y."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return rounded_box(-rx, -ry, rx, ry, math.inf) @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
+
+
 def bezier(controls: ArrayLike) -> FloatArray:
     """Sample a Bézier curve with control points (degree + 1, 2), leaving out its start."""
     points = np.asarray(controls, dtype=np.float64)[:, None]

@@ -101,7 +101,7 @@ def test_geojson_gives_one_curve_per_feature(tmp_path):
     shapes = read(tmp_path, {"type": "FeatureCollection", "features": features})
     assert areas(shapes) == [81, 16]
     assert shapes.names.tolist() == ["a.json:lake", "a.json:2"]
-    assert shapes.labels.tolist() == ["water", "a"]
+    assert shapes.labels.tolist() == ["water", ""]
     counts = {"holes": 1, "smaller pieces": 1, "points": 1, "features without geometry": 1}
     assert shapes.left_out == {"a.json": counts}
 
@@ -126,7 +126,7 @@ def test_qupath_annotations_are_turned_upright(tmp_path):
     [
         ('{"shapes": [', "not valid JSON: .*line 1"),
         pytest.param("[" * 100_000, "nesting", id="nesting"),
-        ({"a": 1}, "not COCO, labelme or GeoJSON"),
+        ({"a": 1}, "not COCO, labelme, VIA or GeoJSON"),
         ({"shapes": [{"label": "a"}]}, "labelme, but an entry lacks 'points'"),
         (coco([[0, 0, 1, 0, 1, 1, 2]]), "annotation 10: .*odd number"),
         (coco([[0, 0, 1, 0, 1, None]]), "NaN"),
@@ -135,7 +135,7 @@ def test_qupath_annotations_are_turned_upright(tmp_path):
         (coco({"size": [10**5, 10**5], "counts": "0"}), "past the limit"),
         (coco([]), "No curves.*without an outline"),
         ({"annotations": [{"segments_info": []}]}, "panoptic"),
-        (feature("Polygon", [[[0, 0], [1, 1]]]), "feature 1 has a bad geometry"),
+        (feature("Polygon", [[0, 0], [1, 1]]), "feature 1 has a bad geometry"),
     ],
 )
 def test_bad_documents_are_explained(document, message, tmp_path):

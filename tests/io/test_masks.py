@@ -118,10 +118,10 @@ def test_true_and_opaque_are_the_object_in_a_tight_crop():
 
 def test_a_drawn_frame_is_never_the_outline():
     framed = np.pad(as_bytes(~letter_f()), 1)
-    with pytest.raises(ValueError, match="thin frame"):
-        read_shapes(framed)
-    shapes = read_shapes(framed, background="light")
-    assert (areas(shapes), shapes.left_out) == ([F_AREA], {"mask-0": {"frames": 1}})
+    for background in ("auto", "light"):
+        shapes = read_shapes(framed, background=background)
+        assert areas(shapes) == [F_AREA]
+        assert shapes.left_out["mask-0"].keys() == {"margins"}
 
 
 def test_specks_and_holes_are_counted():

@@ -14,7 +14,7 @@ from tests.io.figures import areas
     ("pattern", "n_curves", "closed"),
     [
         ("coco/labelme*", 12, True),
-        ("coco/panoptic*", 50, True),
+        ("coco/panoptic*", 47, True),
         ("geojson/*ZAF*", 1, True),
         ("geojson/*countries*", 180, True),
         ("imagej_roi/Ins*", 1922, True),
@@ -22,10 +22,10 @@ from tests.io.figures import areas
         ("imagej_roi/Spheroid*", 4, True),
         ("imagej_roi/*freeline*", 1, False),
         ("imagej_roi/*[ndt].roi", 5, True),
-        ("label_images/labelme*", 3, True),
+        ("label_images/labelme*", 2, True),
         ("label_images/outlineR*", 1, True),
-        ("label_images/stardist*", 125, True),
-        ("labelme/*", 10, True),
+        ("label_images/stardist*", 112, True),
+        ("labelme/*", 9, True),
         ("svg/maps*", 4, True),
         ("svg/paleo*", 29, False),
         ("svg/phylopic*", 2, True),
@@ -52,7 +52,8 @@ def test_a_header_of_level_and_count_is_not_a_point(shared):
 
 def test_run_lengths_have_the_recorded_area(shared):
     path = next((shared / "formats/coco").glob("panoptic*"))
-    recorded = [annotation["area"] for annotation in json.loads(path.read_text())["annotations"]]
+    annotations = json.loads(path.read_text())["annotations"]
+    recorded = [annotation["area"] for annotation in annotations if not annotation["iscrowd"]]
     assert np.median(np.subtract(recorded, areas(read_shapes(path)))) == 0.5
 
 

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from skshape.curves import signed_area
 from skshape.io.pieces import encloses
-from skshape.io.raster.tones import _count_inner_pixels
+from skshape.io.raster.labels import _count_neighbours
 from skshape.io.raster.tracing import find_pieces, find_runs, trace_outlines
 
 
@@ -20,11 +20,16 @@ def test_pieces_and_outlines_match_scipy(shape, density, rng):
     corners = np.ones((3, 3))
     assert len(pieces.areas) == sum(ndimage.label(pixels == v, corners)[1] for v in (1, 2))
     outlines = trace_outlines(pixels, pieces.firsts)
-    for first, size, holes, value, outline in zip(*pieces, outlines, strict=True):
+    for index, outline in enumerate(outlines):
+        first, size, holes, value, box, contact = (field[index] for field in pieces[:6])
         numbered = ndimage.label(pixels == value, corners)[0]
         piece = numbered == numbered.flat[first]
         filled = ndimage.binary_fill_holes(piece)
         assert (size, holes) == (piece.sum(), ndimage.label(filled & ~piece)[1])
+        rows, columns = piece.nonzero()
+        assert box.tolist() == [rows.min(), columns.min(), rows.max() + 1, columns.max() + 1]
+        assert contact == piece[[0, -1]].sum() + piece[:, [0, -1]].sum()
+        assert_array_equal(np.repeat(pieces.owners == index, np.diff(runs.starts)), piece.ravel())
         assert signed_area(outline) == filled.sum() - 0.5
         centres = np.indices(shape)[::-1].reshape(2, -1).T
         assert_array_equal(Path(outline).contains_points(centres).reshape(shape)[::-1], filled)
@@ -37,10 +42,12 @@ def test_encloses_matches_matplotlib(rng):
     assert_array_equal(encloses(star, points), Path(star).contains_points(points))
 
 
-def test_inner_pixels_match_comparing_shifted_pictures(rng):
-    pixels = rng.choice([0, 0, 0, 1, 1, 2], (30, 20))
+def test_neighbours_match_comparing_shifted_pictures(rng):
+    pixels = rng.choice([0, 0, 1, 1, 2, 3], (30, 20))
     runs = find_runs(pixels)
-    last = pixels[1:, 1:]
-    is_inner = (last == pixels[:-1, 1:]) & (last == pixels[1:, :-1]) & (last == pixels[:-1, :-1])
-    counts = _count_inner_pixels(runs.starts, runs.values, 3, 20)
-    assert_array_equal(counts, np.bincount(last[is_inner], minlength=3))
+    one = np.r_[pixels[1:].ravel(), pixels[:, 1:].ravel()]
+    other = np.r_[pixels[:-1].ravel(), pixels[:, :-1].ravel()]
+    own, shared = _count_neighbours(runs.starts, runs.values, np.arange(4) > 0, 20)
+    assert_array_equal(own, np.bincount(one[one == other]))
+    meet = (one != other) & (one * other > 0)
+    assert_array_equal(shared, np.bincount(np.r_[one[meet], other[meet]]))

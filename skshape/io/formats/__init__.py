@@ -11,9 +11,13 @@ from skshape.io.text import format_suffix
 
 Writer = Callable[[list[ReadObject], WriteOptions], Iterator[str] | Iterator[bytes]]
 
-IMAGE_SUFFIXES = (".png", ".gif", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".pbm", ".pgm", ".webp")
+IMAGE_SUFFIXES = (
+    *(".png", ".gif", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg"),
+    *(".pbm", ".pgm", ".ppm", ".webp", ".npy"),
+)
 _READERS = {
     **dict.fromkeys(IMAGE_SUFFIXES, ("images", "read_image")),
+    ".npy": ("npy", "read_npy"),
     **dict.fromkeys(
         [".csv", ".tsv", ".txt", ".xy", ".xyz", ".dat"], ("text_files", "read_text_file")
     ),
@@ -28,6 +32,9 @@ _WRITERS = {
     ".csv": ("csv", "format_csv"),
     ".tps": ("tps", "format_tps"),
     ".svg": ("svg", "format_svg"),
+    ".geojson": ("geojson", "format_geojson"),
+    ".zip": ("imagej", "format_roi_set"),
+    ".roi": ("imagej", "format_roi"),
 }
 SUFFIXES = tuple(_READERS)
 

@@ -1,5 +1,7 @@
-"""ImageJ's .roi files and RoiSet.zip, decoded by roifile."""
+"""ImageJ's .roi files and RoiSet.zip, decoded and encoded by roifile."""
 
+import io
+import json
 import math
 import re
 import struct
@@ -13,18 +15,26 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.curves import as_path
-from skshape.io.closure import edge_lengths, line_closure
+from skshape.io.annotations import in_picture_axes, own_properties, scalars, settle_labels
+from skshape.io.closure import edge_lengths
 from skshape.io.contents import Contents, NotShapesError, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.formats import IMAGE_SUFFIXES
 from skshape.io.limits import MAX_PIECES, MAX_UNZIPPED_BYTES, check_limit
-from skshape.io.options import ReadOptions
-from skshape.io.pieces import largest_ring
+from skshape.io.options import ReadOptions, WriteOptions
+from skshape.io.pieces import longest_line, outer_boundary
 from skshape.io.primitives import POINTS_PER_BEZIER, bezier, flip_y, rounded_box
 from skshape.io.sources import is_clutter
 
 _LINES = ("LINE", "FREELINE", "POLYLINE", "ANGLE")
 _NOT_CURVES = {"POINT": "point ROIs", "TEXT": "text ROIs", "IMAGE": "image ROIs"}
+_POSITIONS = {
+    "position": "page",
+    "c_position": "channel",
+    "z_position": "slice",
+    "t_position": "frame",
+}
+_OWN_KEY = "skshape: "
 _POINTS_PER_SEGMENT = {0: 1, 1: 1, 2: 2, 3: 3, 4: 0}  # move, line, quadratic, cubic, close
 
 
@@ -40,10 +50,10 @@ def read_rois(path: Path, options: ReadOptions) -> Contents:
         if reason := _NOT_CURVES.get(roi.roitype.name) or _NOT_CURVES.get(roi.subtype.name):
             contents.left_out[reason] += 1
             continue
-        vertices = flip_y(_vertices(roi, contents.left_out))
-        closed = line_closure(vertices) if roi.roitype.name in _LINES else True
-        label = f"group {roi.group}" if getattr(roi, "group", 0) else None
-        contents.objects.append(ReadObject(vertices, closed, PurePosixPath(name).stem, label))
+        if found := _read_roi(roi, contents.left_out):
+            found.id = PurePosixPath(name).stem
+            contents.objects.append(found)
+    settle_labels(contents.objects, options, ())
     stems = {path.stem, re.sub(r"(?i)[\s_.-]*roi(s|set)?$", "", path.stem)}
     contents.pictures = {stem + suffix for stem in stems for suffix in ("", *IMAGE_SUFFIXES)}
     return contents
@@ -71,10 +81,28 @@ def _members(path: Path, left_out: Counter[str]) -> Iterator[tuple[str, bytes]]:
                 yield member.filename, file.read(member.file_size)
 
 
-def _vertices(roi: Any, left_out: Counter[str]) -> FloatArray:
+def _read_roi(roi: Any, left_out: Counter[str]) -> ReadObject | None:
+    is_line = roi.roitype.name in _LINES
+    if roi.props.startswith(_OWN_KEY):
+        row = json.loads(roi.props.splitlines()[0].removeprefix(_OWN_KEY))
+        found = ReadObject(flip_y(_vertices(roi)), not is_line, "", row.pop("label", None))
+        found.name = (roi.name or None) if row.pop("is_named") else None
+        found.take_row(row)
+        return found
+    rings = [_vertices(roi)] if roi.multi_coordinates is None else _rings(roi.multi_coordinates)
+    read = (longest_line if is_line else outer_boundary)([*map(flip_y, rings)], left_out)
+    if read:
+        group = getattr(roi, "group", 0)
+        read.label = f"group {group}" if group else None
+        places = {column: getattr(roi, field) for field, column in _POSITIONS.items()}
+        places.update(group=group, roi_name=roi.name)
+        read.properties = {key: value for key, value in places.items() if value}
+        read.properties.update(line.partition(": ")[::2] for line in roi.props.splitlines())
+    return read
+
+
+def _vertices(roi: Any) -> FloatArray:
     kind = roi.roitype.name
-    if roi.multi_coordinates is not None:
-        return largest_ring(_rings(roi.multi_coordinates), left_out)
     if kind in ("RECT", "OVAL"):
         box = roi.left, roi.top, roi.right, roi.bottom
         if roi.subpixelrect:
@@ -113,3 +141,39 @@ def _spline(knots: FloatArray, *, closed: bool) -> FloatArray:
     times = np.concatenate([[0], np.cumsum(np.sqrt(edge_lengths(knots).clip(1e-6)))])
     spline = CubicSpline(times, knots, bc_type="periodic" if closed else "natural")
     return spline(np.linspace(0, times[-1], POINTS_PER_BEZIER * len(knots), endpoint=not closed))
+
+
+def format_roi(objects: list[ReadObject], options: WriteOptions) -> Iterator[bytes]:
+    """Write one curve as a .roi file."""
+    if len(objects) > 1:
+        raise ValueError(f"A .roi file holds one curve, not {len(objects)}. Write a .zip.")
+    yield _encode(objects[0], in_picture_axes(objects, "ImageJ")[0])
+
+
+def format_roi_set(objects: list[ReadObject], options: WriteOptions) -> Iterator[bytes]:
+    """Write a set for the ROI Manager, which lists each ROI under the name of its file."""
+    buffer, taken = io.BytesIO(), set()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for found, curve in zip(objects, in_picture_axes(objects, "ImageJ"), strict=True):
+            stem = re.sub(r"[^\w .()+-]", "-", found.name or found.id).lstrip(". ")[:150]
+            while not stem or stem.casefold() in taken or is_clutter(f"{stem}.roi"):
+                stem = f"{found.id}-{stem}"
+            taken.add(stem.casefold())
+            entry = zipfile.ZipInfo(f"{stem}.roi")  # undated, so the same curves give the same file
+            archive.writestr(entry, _encode(found, curve), zipfile.ZIP_DEFLATED)
+    yield buffer.getvalue()
+
+
+def _encode(found: ReadObject, curve: FloatArray) -> bytes:
+    roifile = import_extra("roifile", "imagej")
+    row = own_properties(found) | scalars({"label": found.label})
+    roi = roifile.ImagejRoi.frompoints(curve, name=found.name or found.id)
+    roi.roitype = roifile.ROI_TYPE.POLYGON if found.closed else roifile.ROI_TYPE.POLYLINE
+    roi.version, roi.options = 228, roifile.ROI_OPTIONS.SUB_PIXEL_RESOLUTION
+    for field, column in _POSITIONS.items():
+        if isinstance(place := row.get(column), int | float) and 0 < place < 2**31:
+            setattr(roi, field, int(place))
+    if group := re.fullmatch(r"group (\d\d?)", found.label or ""):
+        roi.group = int(group[1])
+    roi.props = _OWN_KEY + json.dumps(row | {"is_named": found.name is not None}) + "\n"
+    return roi.tobytes()

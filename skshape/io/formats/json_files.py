@@ -7,6 +7,7 @@ from skshape.io.contents import Contents, NotShapesError
 from skshape.io.formats.coco import is_coco, read_coco
 from skshape.io.formats.geojson import is_geojson, read_geojson
 from skshape.io.formats.labelme import is_labelme, read_labelme
+from skshape.io.formats.via import is_via, read_via
 from skshape.io.options import ReadOptions
 from skshape.io.text import read_text
 
@@ -14,11 +15,12 @@ _FORMATS = (
     ("GeoJSON", is_geojson, read_geojson),
     ("COCO", is_coco, read_coco),
     ("labelme", is_labelme, read_labelme),
+    ("VIA", is_via, read_via),
 )
 
 
 def read_json(path: Path, options: ReadOptions) -> Contents:
-    """Read GeoJSON, COCO or labelme, whichever the file holds."""
+    """Read GeoJSON, COCO, labelme or VIA, whichever the file holds."""
     try:
         document = json.loads(read_text(path))
     except json.JSONDecodeError as error:
@@ -28,7 +30,7 @@ def read_json(path: Path, options: ReadOptions) -> Contents:
     for name, matches, read in _FORMATS:
         if matches(document):
             try:
-                return read(document)
+                return read(document, options)
             except KeyError as error:
                 raise ValueError(f"it looks like {name}, but an entry lacks {error}.") from error
-    raise NotShapesError("it is JSON, but not COCO, labelme or GeoJSON.")
+    raise NotShapesError("it is JSON, but not COCO, labelme, VIA or GeoJSON.")

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape, quoteattr
 
@@ -14,17 +14,19 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.curves import signed_area
+from skshape.io.annotations import require_planar, scalars, settle_labels
 from skshape.io.closure import line_closure
 from skshape.io.contents import Contents, ReadObject
 from skshape.io.extras import import_extra
 from skshape.io.limits import MAX_NESTING, MAX_SVG_ELEMENTS, MAX_TEXT_BYTES, check_limit
 from skshape.io.options import ReadOptions, WriteOptions
-from skshape.io.pieces import largest_ring, longest_line
+from skshape.io.pieces import encloses, longest_line, outer_boundary, split_pieces
 from skshape.io.primitives import POINTS_PER_TURN, bezier, flip_y
 from skshape.io.text import read_text
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
-_POINTS = "data-points"
+_POINTS, _LAYER, _TITLE = "data-points", "data-layer", "data-title"
+_INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
 _NOT_CURVES = {"text": "texts", "image": "embedded images"}
 
 
@@ -39,24 +41,90 @@ def read_svg(path: Path, options: ReadOptions) -> Contents:
     point_lists = _set_points_aside(root)
     try:
         drawing = svg.SVG.parse(
-            io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
+            io.BytesIO(ElementTree.tostring(root)),
+            reify=False,
+            on_error="raise",
+            parse_display_none=True,
         )
     except (ValueError, TypeError, IndexError) as error:
         raise ValueError("the data of a path or the value of an attribute is damaged.") from error
     shapes = [element for element in drawing.elements() if isinstance(element, svg.Shape)]
+    drawn = []
     for number, shape in enumerate(shapes, start=1):
-        if shape.values.get("visibility") in ("hidden", "collapse"):
-            contents.left_out["hidden elements"] += 1
+        if reason := _reason_unseen(shape):
+            contents.left_out[reason] += 1
             continue
-        found = _read_shape(svg, shape, point_lists, contents.left_out)
-        found.id, found.label = shape.id or str(number), shape.values.get("data-label")
-        if (declared := shape.values.get("data-closed")) is not None:
-            found.closed, found.name = declared == "true", shape.values.get("data-name")
-        elif len(shapes) > 1 and _covers(found.vertices, page):
-            contents.left_out["page backgrounds"] += 1
-            continue
-        contents.objects.append(found)
+        paths = _read_paths(svg, shape, point_lists)
+        if (declared := shape.values.get("data-closed")) is not None and paths:
+            found = ReadObject(paths[0].vertices, declared == "true", str(number))
+            found.name, found.label = shape.values.get("data-name"), shape.values.get("data-label")
+            contents.objects.append(found)
+        else:
+            drawn.append((shape.id or str(number), shape, paths))
+    _add_drawn(drawn, page, options, contents)
+    settle_labels(contents.objects, options, ())
     return contents
+
+
+def _add_drawn(
+    drawn: list[tuple[str, Any, list["_Path"]]], page: float, options: ReadOptions, to: Contents
+) -> None:
+    """Make objects of the elements that are not the page, a hole or a second coat of paint."""
+    corners = np.array([p.vertices[0] for _, _, paths in drawn for p in paths]).reshape(-1, 2)
+    seen: set[bytes] = set()
+    filled: list[ReadObject] = []
+    for id, shape, paths in drawn:
+        kept = [path for path in paths if not _is_page(path.vertices, page, corners)]
+        to.left_out["page backgrounds"] += len(paths) - len(kept)
+        to.left_out["points"] += not paths
+        for piece, found in enumerate(_reduce(kept, options.objects, to.left_out), start=1):
+            if (key := np.unique(found.vertices.round(6) + 0.0, axis=0).tobytes()) in seen:
+                to.left_out["repeated outlines"] += 1
+                continue
+            seen.add(key)
+            is_white = shape.fill == "white" and not _paints(shape, "stroke")
+            if is_white and (around := _find_around(found, filled)):
+                around.n_holes = (around.n_holes or 0) + 1
+                to.left_out["holes"] += 1
+                continue
+            if found.closed and not is_white and _paints(shape, "fill"):
+                filled.append(found)
+            found.id = id if piece == 1 else f"{id}:{piece}"
+            found.label, found.properties = shape.values.get("data-label"), _properties(shape)
+            to.objects.append(found)
+
+
+def _find_around(found: ReadObject, filled: list[ReadObject]) -> ReadObject | None:
+    """Give the outline that holds another, among the last few to be painted beneath it."""
+    beneath = reversed(filled[-20:])
+    return next((one for one in beneath if encloses(one.vertices, found.vertices).all()), None)
+
+
+def _properties(shape: Any) -> dict[str, Any]:
+    paints = {
+        name: getattr(shape, name).hexrgb for name in ("fill", "stroke") if _paints(shape, name)
+    }
+    return scalars(paints, {"layer": shape.values.get(_LAYER), "title": shape.values.get(_TITLE)})
+
+
+def _paints(shape: Any, name: str) -> bool:
+    """Tell whether the "fill" or the "stroke" leaves a mark."""
+    paint = getattr(shape, name)
+    if paint is None or paint.value is None or (name == "stroke" and not shape.stroke_width):
+        return False
+    return bool(paint.alpha) and not _is_zero(shape.values.get(f"{name}-opacity"))
+
+
+def _is_zero(value: Any) -> bool:
+    return bool(re.fullmatch(r"\s*(0+\.?0*|\.0+)%?\s*", str(value)))
+
+
+def _reason_unseen(shape: Any) -> str | None:
+    values = shape.values
+    if values.get("visibility") in ("hidden", "collapse") or values.get("display") == "none":
+        return "hidden elements"
+    is_painted = _paints(shape, "fill") or _paints(shape, "stroke")
+    return None if is_painted and not _is_zero(values.get("opacity")) else "unpainted elements"
 
 
 def _parse(path: Path) -> ElementTree.Element:
@@ -93,19 +161,22 @@ def _measure(
     return known[element]
 
 
-def _keep_user_units(root: ElementTree.Element) -> tuple[float, float]:
-    """Stop the viewBox from being scaled to the paper, and give the page's width and height."""
-    box = root.attrib.pop("viewBox", "").replace(",", " ").split()
-    if len(box) == 4:
-        root.attrib.update(width=box[2], height=box[3])
+def _keep_user_units(root: ElementTree.Element) -> float:
+    """Stop the viewBox from being scaled to the paper, and give the page's area, or 0."""
+    box = root.get("viewBox", "").replace(",", " ").split()
+    if len(box) == 4:  # it stays, as percentages refer to it
+        root.attrib.update(viewBox=f"0 0 {box[2]} {box[3]}", width=box[2], height=box[3])
     sides = [re.fullmatch(r"([\d.e+-]+)(px)?", root.get(side, "")) for side in ("width", "height")]
-    width, height = (float(side[1]) if side else math.nan for side in sides)
-    return width, height
+    return math.prod(float(side[1]) if side else 0.0 for side in sides)
 
 
 def _hide_templates(root: ElementTree.Element, left_out: Counter[str]) -> None:
     """Move what is drawn only by reference into <defs>, and count what is not a curve."""
     for element in list(root.iter()):
+        if name := element.get(_INKSCAPE_LABEL) or element.findtext("title"):
+            element.set(_LAYER if element.tag == "g" else _TITLE, name)
+        elif element.tag == "g" and (name := element.get("data-name") or element.get("id")):
+            element.set(_LAYER, name)
         if element.tag in ("symbol", "mask", "marker"):
             group = ElementTree.Element("g", element.attrib)
             group.extend(element)
@@ -129,22 +200,37 @@ def _set_points_aside(root: ElementTree.Element) -> list[str]:
     return point_lists
 
 
-def _read_shape(svg: Any, shape: Any, point_lists: list[str], left_out: Counter[str]) -> ReadObject:
+class _Path(NamedTuple):
+    vertices: FloatArray
+    is_closed: bool
+
+
+def _read_paths(svg: Any, shape: Any, point_lists: list[str]) -> list[_Path]:
     matrix = shape.transform
     linear, shift = [[matrix.a, matrix.b], [matrix.c, matrix.d]], [matrix.e, matrix.f]
     # A fill closes a path, as the eye sees it, unless a stroke shows the gap.
-    is_filled = shape.values.get("fill") != "none" and shape.values.get("stroke") == "none"
-    lines, rings = [], []
-    for points, is_closed in _subpaths(svg, shape, point_lists):
-        vertices = flip_y(np.array(points) @ linear + shift)
-        lines.append(vertices)
-        if (is_closed or is_filled) and len(vertices) > 2:
-            rings.append(vertices)
-    if rings:
-        vertices = largest_ring(lines, left_out)
-    else:
-        vertices = longest_line(lines, left_out) if lines else np.empty((0, 2))
-    return ReadObject(vertices, any(vertices is ring for ring in rings) or line_closure(vertices))
+    is_filled = not _paints(shape, "stroke")
+    return [
+        _Path(
+            flip_y(np.array(points) @ linear + shift), is_closed or (is_filled and len(points) > 2)
+        )
+        for points, is_closed in _subpaths(svg, shape, point_lists)
+        if len(points)
+    ]
+
+
+def _reduce(paths: list[_Path], objects: str, left_out: Counter[str]) -> list[ReadObject]:
+    """Give an element's largest piece, or each of them where the user asks for pieces."""
+    lines = [path.vertices for path in paths]
+    if not any(path.is_closed for path in paths):
+        groups = [[line] for line in lines] if objects == "pieces" else [lines]
+        return [longest_line(group, left_out) for group in groups if group]
+    groups = split_pieces(lines) if objects == "pieces" else [lines]
+    reduced = [found for group in groups if (found := outer_boundary(group, left_out))]
+    for found in reduced:
+        if any(path.vertices is found.vertices and not path.is_closed for path in paths):
+            found.closed = line_closure(found.vertices)
+    return reduced
 
 
 def _subpaths(svg: Any, shape: Any, point_lists: list[str]) -> Iterator[tuple[Any, bool]]:
@@ -173,19 +259,22 @@ def _subpaths(svg: Any, shape: Any, point_lists: list[str]) -> Iterator[tuple[An
         yield points, False
 
 
-def _covers(vertices: FloatArray, page: tuple[float, float]) -> bool:
-    """Tell whether a curve is a rectangle as large as the page."""
-    if len(vertices) not in (4, 5):
+def _is_page(vertices: FloatArray, page: float, corners: FloatArray) -> bool:
+    """Tell a rectangle that takes up most of the ``page``'s area, and that something lies on.
+
+    ``corners`` has one vertex of each subpath in the drawing.
+    """
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    box = (high - low).prod()
+    if len(corners) < 2 or box <= 0.5 * page or abs(signed_area(vertices)) <= 0.97 * box:
         return False
-    sides = np.ptp(vertices, axis=0)
-    is_box = abs(signed_area(vertices)) > 0.999 * sides.prod()
-    return bool(is_box and (sides >= 0.995 * np.array(page)).all())
+    n_within = np.count_nonzero(((low < corners) & (corners < high)).all(axis=1))
+    return bool(box >= 0.99 * page > 0 or n_within >= len(corners) / 2)
 
 
 def format_svg(objects: list[ReadObject], options: WriteOptions) -> Iterator[str]:
     """Draw each curve where it lies, as a polygon or a polyline."""
-    if objects[0].vertices.shape[1] != 2:
-        raise ValueError("SVG holds planar curves, but these are 3-D. Write .csv or .tps.")
+    require_planar(objects, "SVG")
     drawn = [flip_y(found.vertices) for found in objects]
     low = np.min([points.min(axis=0) for points in drawn], axis=0)
     size = np.max([points.max(axis=0) for points in drawn], axis=0) - low

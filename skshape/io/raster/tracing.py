@@ -32,6 +32,12 @@ class Pieces(NamedTuple):
     areas: IntArray
     holes: IntArray
     values: np.ndarray
+    boxes: IntArray
+    """Top, left, bottom and right (n_pieces, 4); the last two lie just past the piece."""
+    contacts: IntArray
+    """How many pixel edges each piece shares with the picture's frame."""
+    owners: IntArray
+    """The piece of each run, or -1."""
 
 
 @kernel
@@ -66,8 +72,8 @@ def _as_keys(values: np.ndarray) -> IntArray:
 def find_pieces(runs: Runs, wanted: BoolArray) -> Pieces:
     """Join the ``wanted`` runs into pieces."""
     keys = _as_keys(runs.values).astype(np.int64)
-    roots, areas, holes = _join_runs(runs.starts, keys, wanted, runs.shape[1])
-    return Pieces(runs.starts[roots], areas, holes, runs.values[roots])
+    roots, areas, holes, *places = _join_runs(runs.starts, keys, wanted, runs.shape[1])
+    return Pieces(runs.starts[roots], areas, holes, runs.values[roots], *places)
 
 
 @kernel
@@ -81,8 +87,8 @@ def _root(parents: IntArray, run: int) -> int:
 @kernel
 def _join_runs(
     starts: IntArray, keys: IntArray, wanted: BoolArray, width: int
-) -> tuple[IntArray, IntArray, IntArray]:
-    """Give each piece's first run, its area and its number of holes, by union-find."""
+) -> tuple[IntArray, ...]:
+    """Give each piece's first run, its area, its number of holes and its place, by union-find."""
     parents = np.arange(len(keys))
     areas = np.zeros(len(keys), np.int64)
     holes = np.zeros(len(keys), np.int64)
@@ -113,23 +119,56 @@ def _join_runs(
                     areas[later] = 0
             other += 1
     roots = np.flatnonzero(areas)
-    return roots, areas[roots], holes[roots]
+    boxes, contacts, owners = _locate(starts, parents, roots, wanted, width)
+    return roots, areas[roots], holes[roots], boxes, contacts, owners
+
+
+@kernel
+def _locate(
+    starts: IntArray, parents: IntArray, roots: IntArray, wanted: BoolArray, width: int
+) -> tuple[IntArray, IntArray, IntArray]:
+    """Give each piece's box and its contact with the frame, and each run's piece."""
+    boxes = np.empty((len(roots), 4), np.int64)
+    contacts = np.zeros(len(roots), np.int64)
+    owners = np.full(len(parents), -1)
+    last_row = starts[-1] // width - 1
+    row = n_found = 0
+    for run in range(len(parents)):
+        if starts[run] >= (row + 1) * width:
+            row += 1
+        if not wanted[run]:
+            continue
+        left, right = starts[run] - row * width, starts[run + 1] - row * width
+        if parents[run] == run:
+            piece, n_found = n_found, n_found + 1
+            boxes[piece, 0], boxes[piece, 1], boxes[piece, 3] = row, left, right
+        else:
+            piece = owners[parents[run]]  # a parent comes before its child
+        owners[run] = piece
+        boxes[piece, 1], boxes[piece, 3] = min(boxes[piece, 1], left), max(boxes[piece, 3], right)
+        boxes[piece, 2] = row + 1
+        contacts[piece] += (left == 0) + (right == width)
+        contacts[piece] += ((row == 0) + (row == last_row)) * (right - left)
+    return boxes, contacts, owners
 
 
 def trace_outlines(
-    pixels: np.ndarray, firsts: IntArray, heights: FloatArray | None = None
+    pixels: np.ndarray,
+    firsts: IntArray,
+    heights: FloatArray | None = None,
+    levels: FloatArray | None = None,
 ) -> list[FloatArray]:
     """Walk anticlockwise round the pieces that begin at the flat indices ``firsts``.
 
     Pixel ``[row, column]`` is centred on ``(column, height - 1 - row)``. A vertex lies between
-    each pixel of the piece and each neighbour outside it: halfway, or where ``heights``,
-    which are positive inside, pass through zero.
+    each pixel of the piece and each neighbour outside it: halfway, or where ``heights``
+    fall to the piece's entry in ``levels``.
     """
     keys = _as_keys(pixels)
     keys.flags.writeable = False
-    if heights is None:
-        heights = np.empty((0, 0), np.float32)
-    vertices, ends = _walk(keys, firsts, heights, MAX_FILE_VERTICES)
+    if heights is None or levels is None:
+        heights, levels = np.empty((0, 0), np.float32), np.empty(len(firsts))
+    vertices, ends = _walk(keys, firsts, heights, levels, MAX_FILE_VERTICES)
     check_limit(ends[-1], MAX_FILE_VERTICES, "vertices")
     bounds = ends.tolist()
     check_limit(max(map(operator.sub, bounds, [0, *bounds])), MAX_VERTICES, "vertices in one curve")
@@ -138,7 +177,7 @@ def trace_outlines(
 
 @kernel
 def _follow(
-    keys: IntArray, first: int, heights: FloatArray, vertices: FloatArray, count: int
+    keys: IntArray, first: int, heights: FloatArray, level: float, vertices: FloatArray, count: int
 ) -> int:
     """Walk round one piece, store the vertices that fit from ``count`` on, and count them all."""
     height, width = keys.shape
@@ -150,7 +189,7 @@ def _follow(
             share = 0.5
             if heights.size and 0 <= row + out_row < height and 0 <= column + out_column < width:
                 inner = heights[row, column]
-                share = inner / (inner - heights[row + out_row, column + out_column])
+                share = (inner - level) / (inner - heights[row + out_row, column + out_column])
                 share = min(max(share, 0.01), 0.99)
             vertices[count, 0] = column + share * out_column
             vertices[count, 1] = height - 1 - (row + share * out_row)
@@ -172,7 +211,7 @@ def _follow(
 
 @kernel
 def _walk(
-    keys: IntArray, firsts: IntArray, heights: FloatArray, limit: int
+    keys: IntArray, firsts: IntArray, heights: FloatArray, levels: FloatArray, limit: int
 ) -> tuple[FloatArray, IntArray]:
     """Count the vertices in one lap and store them in a second."""
     vertices = np.empty((0, 2))
@@ -180,7 +219,8 @@ def _walk(
     for lap in range(2):
         count = 0
         for piece in range(len(firsts)):
-            count = ends[piece] = _follow(keys, firsts[piece], heights, vertices, count)
+            count = _follow(keys, firsts[piece], heights, levels[piece], vertices, count)
+            ends[piece] = count
         if lap == 0:
             if count > limit:
                 break
