@@ -9,6 +9,7 @@ from skshape import __version__
 # Each is a module of skshape.cli.commands.
 _COMMANDS = [
     "demo",
+    "explore",
     "evaluate",
     "fit",
     "predict",

@@ -3,6 +3,7 @@
 from skshape.plot.decompositions import PartTreeDisplay, ShapeScriptDisplay
 from skshape.plot.dendrogram import DendrogramDisplay
 from skshape.plot.evaluations import ConfusionDisplay, TuningDisplay
+from skshape.plot.exploration import write_exploration_report
 from skshape.plot.matches import AlignmentDisplay, RetrievalDisplay
 from skshape.plot.means import GroupMeansDisplay
 from skshape.plot.models import UnusualnessDisplay
@@ -27,5 +28,6 @@ __all__ = [
     "TuningDisplay",
     "UnusualnessDisplay",
     "write_evaluation_report",
+    "write_exploration_report",
     "write_search_report",
 ]

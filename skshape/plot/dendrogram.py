@@ -109,7 +109,7 @@ class DendrogramDisplay(Display):
         -------
         DendrogramDisplay
         """
-        vectors = np.asarray(features, dtype=np.float64)
+        vectors: FloatArray = np.asarray(features, dtype=np.float64)
         titles = np.arange(len(vectors)) if names is None else np.asarray(names)
         if len(titles) != len(vectors):
             raise ValueError(f"There are {len(vectors)} curves, but {len(titles)} names.")

@@ -15,19 +15,22 @@ _DENSE_ADVANTAGE = 12  # how many multiplications BLAS does in the time of one s
 
 
 def make_generator(random_state: Seed) -> np.random.Generator:
-    """Give NumPy's newer generator, which can shuffle many rows in one call."""
+    """Give NumPy's newer generator, which gives raw random bits."""
     return np.random.default_rng(check_random_state(random_state).randint(2**31))
 
 
 def draw_orders(blocks: IntArray, count: int, rng: np.random.Generator) -> IntArray:
     """Draw (count, n_rows) permutations, each of which keeps every row inside its block."""
-    rows = np.argsort(blocks, kind="stable")
-    sizes = np.bincount(blocks)[blocks[rows]]
-    orders = np.empty((count, len(blocks)), dtype=np.intp)
-    for size in np.unique(sizes):
-        members = rows[sizes == size].reshape(-1, size)
-        orders[:, members] = rng.permuted(np.broadcast_to(members, (count, *members.shape)), axis=2)
-    return orders
+    # Sorting plain integers is several times faster than NumPy's shuffle or argsort. From its
+    # highest bits down, a key holds the block, random bits and the row.
+    n_rows, block_shift = len(blocks), 63 - int(blocks.max()).bit_length()
+    row_mask = (1 << n_rows.bit_length()) - 1
+    keys = rng.bit_generator.random_raw((count, n_rows)).view(np.int64)
+    keys &= (1 << block_shift) - 1 - row_mask
+    keys |= (blocks.astype(np.int64) << block_shift) | np.arange(n_rows)
+    keys.sort(axis=1)
+    keys &= row_mask
+    return keys.take(np.argsort(np.argsort(blocks, kind="stable")), axis=1)
 
 
 def _projections(
@@ -43,7 +46,7 @@ def _projections(
         return
     # A factor of many levels is mostly zeros. Its raw columns serve, since the residuals are
     # centred in every stratum, and a triangular solve turns their products into the basis's.
-    triangle = columns @ basis.vectors
+    upper = (columns @ basis.vectors).T
     for orders in batches_of_orders:
         sums = np.empty((rank, len(orders), residuals.shape[1]))
         for index, order in enumerate(orders):
@@ -53,8 +56,8 @@ def _projections(
                 (columns.data, places[columns.indices], columns.indptr), shape=columns.shape
             )
             sums[:, index] = moved @ residuals
-        flat = sums.reshape(rank, -1)
-        yield linalg.solve_triangular(triangle, flat, lower=True).reshape(sums.shape)
+        solved = linalg.blas.dtrsm(1.0, upper, sums.reshape(rank, -1).T, side=1, overwrite_b=True)
+        yield solved.T.reshape(sums.shape)
 
 
 def permuted_ratios(

@@ -116,11 +116,14 @@ class Basis(NamedTuple):
                 f"{MAX_DESIGN_SIZE:,} cells. Is a column of names, or of numbers stored as text, "
                 "taken for a factor? Pass pictures or individuals as groups= instead."
             )
-        vectors, owners, kept = np.empty((n_rows, 0)), [], []
+        # Factors repeat their rows, so only one of each kind is worked on, weighted by its count.
+        strata = np.zeros(n_rows, dtype=int) if strata is None else strata
+        first, kinds, counts = _distinct_rows(sparse.hstack([*blocks, indicators(strata)]))
+        weights, means = np.sqrt(counts)[:, None], averaging(strata)
+        vectors, owners, kept = np.empty((len(first), 0)), [], []
         for position, block in enumerate(blocks):
-            dense = block.toarray()
-            lengths = np.linalg.norm(dense, axis=0)
-            rest = centre(dense / np.where(lengths > 0, lengths, 1), strata)
+            rest = block[first].toarray() - (means @ block).toarray()[strata[first]]
+            rest *= weights / _lengths(block)
             for _ in range(2):  # once leaves rounding errors as large as a small remainder
                 rest -= vectors @ (vectors.T @ rest)
             new, triangle, order = linalg.qr(rest, mode="economic", pivoting=True)
@@ -128,7 +131,22 @@ class Basis(NamedTuple):
             vectors = np.hstack([vectors, new[:, :rank]])
             owners += [position] * rank
             kept.append(block[:, order[:rank]])
-        return cls(vectors, np.array(owners, dtype=int), sparse.hstack(kept, format="csr"))
+        columns = sparse.csr_array(sparse.hstack(kept))
+        return cls((vectors / weights)[kinds], np.array(owners, dtype=int), columns)
+
+
+def _lengths(columns: sparse.sparray) -> FloatArray:
+    """Give the length of each column, and 1 for one of zeros."""
+    lengths = np.sqrt(np.ravel(columns.power(2).sum(axis=0)))
+    return np.where(lengths > 0, lengths, 1)
+
+
+def _distinct_rows(matrix: sparse.sparray) -> tuple[IntArray, IntArray, IntArray]:
+    """Give the first row of each kind, each row's kind and the counts, by a random projection."""
+    keys = (
+        matrix @ (np.random.default_rng(0).uniform(1, 2, (2, matrix.shape[1])) / _lengths(matrix)).T
+    )
+    return np.unique(keys @ [1, 1j], return_index=True, return_inverse=True, return_counts=True)[1:]
 
 
 def remove_terms(features: FloatArray, terms: Terms) -> tuple[FloatArray, FloatArray]:

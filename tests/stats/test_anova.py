@@ -75,6 +75,11 @@ def test_permuted_ratios_match_refitting_each_permutation(study, monkeypatch, ad
         assert ratio == pytest.approx((reduced - added) / full)
 
 
+def test_every_order_within_blocks_is_equally_likely(rng):
+    orders = permutation.draw_orders(np.array([1, 0, 1, 1, 0]), 12_000, rng)
+    assert_allclose(np.unique(orders, axis=0, return_counts=True)[1], [1000] * 12, rtol=0.1)
+
+
 def test_row_order_units_and_column_types_change_nothing(study, rng):
     features, table = study
     order = rng.permutation(60)
