@@ -112,9 +112,20 @@ def test_sorted_rows_are_put_back_in_order(order, curves, tmp_path):
 @pytest.mark.parametrize("curves", [APART, STACKED])
 def test_outlines_with_nothing_between_them_are_refused(curves, tmp_path):
     text = "x,y\n" + "".join(map(rows, curves))
-    with pytest.raises(ValueError, match=r"line 3[123]: .*close an outline.*id_columns="):
+    with pytest.raises(ValueError, match=r"line 3[123]: .*end one curve.*id_columns="):
         read(tmp_path, text)
     assert len(read(tmp_path, text, id_columns=[]).curves[0]) == 120
+
+
+@pytest.mark.parametrize("curves", [STACKED, [curve[:15] for curve in APART]])
+def test_curves_in_space_with_nothing_between_them_are_refused(curves, tmp_path):
+    with pytest.raises(ValueError, match="id_columns="):
+        read(tmp_path, "x,y,z\n" + "".join(rows(curve, "{x},{y},{y}") for curve in curves))
+
+
+def test_a_line_that_doubles_back_is_parted_where_the_other_lines_are(tmp_path):
+    curves = [*ARCS, ARCS[-1][::-1] + 1]
+    assert_array_equal(read(tmp_path, "\n".join(map(rows, curves))).curves, curves)
 
 
 def test_lobes_and_coils_are_one_curve(tmp_path):

@@ -7,14 +7,19 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import check_curve
-from skshape.io.closure import edge_lengths
 from skshape.io.contents import Contents, ReadObject, SpecimenTableError
 from skshape.io.options import ReadOptions, negate_y
 from skshape.io.tables import parting, wide
 from skshape.io.tables.columns import NAME_THEM, split_name
 from skshape.io.tables.layout import is_remark
 from skshape.io.tables.numbers import is_number
-from skshape.io.tables.plausibility import alignment, find_second_loop, is_pixel_list
+from skshape.io.tables.plausibility import (
+    alignment,
+    begins_far_off,
+    find_second_curve,
+    find_second_loop,
+    is_pixel_list,
+)
 from skshape.io.tables.properties import describe_curves
 from skshape.io.tables.roles import Roles, find_roles
 from skshape.io.tables.rows import Rows, not_a_number, read_rows
@@ -52,12 +57,15 @@ def _read_long(
         parts = counted
         left_out["rows of level and count"] = len(counted)
     elif is_guessed:
+        _check_first_row(rows)
         parts = parting.part_groups(rows, roles, parts)
     objects = describe_curves(rows, roles._replace(ids=keys), parts)
     for found, part in zip(objects, parts, strict=True):
         found.vertices = rows.numbers[part]
         if not rows.is_own:
-            _check_plausible(found.vertices, rows.lines[part], is_guessed, any(rows.header))
+            _check_points(found.vertices, lines := rows.lines[part])
+            if is_guessed:
+                _check_parting(found.vertices, lines, is_alone=len(parts) == 1)
     _count_other_rows(rows, parts, objects, left_out)
     holes = [found for found in objects if found.properties.get("hole") is True]
     left_out["holes"] += len(holes)
@@ -107,34 +115,39 @@ def _drop_lone_rows(rows: Rows, groups: list[IntArray], left_out: Counter[str]) 
     return [group for group in groups if len(group) > 1]
 
 
-def _check_plausible(
-    points: FloatArray, lines: IntArray, is_guessed: bool, has_header: bool
-) -> None:
+def _check_points(points: FloatArray, lines: IntArray) -> None:
     if len(points) >= 12 and is_pixel_list(points):
         raise ValueError(
             f"line {lines[0]}: it lists every pixel of a region, and not the points along its "
             "outline. Read the mask or the ROI that it came from."
         )
     _check_order(points, f"the curve at line {lines[0]}")
-    if not is_guessed:
+
+
+def _check_parting(points: FloatArray, lines: IntArray, *, is_alone: bool) -> None:
+    if len(points) < 8:
         return
-    if row := find_second_loop(points):
+    if row := find_second_loop(points) or (find_second_curve(points) if is_alone else 0):
         raise ValueError(
-            f"line {lines[row]}: the points close an outline and go on into another. Name the "
+            f"line {lines[row]}: the points seem to end one curve and begin another. Name the "
             "columns that tell the curves apart with id_columns=, or put an empty row between "
-            "them. If it is one curve, pass id_columns=[]."
+            "them. If the table is one curve, pass id_columns=[]."
         )
-    if not has_header and len(points) >= 12 and not np.any(points[0] % 1):
-        edges = edge_lengths(points)
-        if (
-            edges[0] > 3 * edges[1:].max()
-            and np.linalg.norm(points[0] - points[-1]) > 3 * edges[1:].max()
-            and edges[0] > np.linalg.norm(np.ptp(points[1:], axis=0))
-        ):
-            raise ValueError(
-                f"line {lines[0]}: it lies far from the points below, and could be a title or a "
-                "count. Remove it, or pass id_columns=[] if it is a point."
-            )
+
+
+def _check_first_row(rows: Rows) -> None:
+    """Refuse whole numbers above a table without a header, if they lie far from its points."""
+    head = rows.numbers[:200]
+    if (
+        not any(rows.header)
+        and len(head) >= 12
+        and not np.any(head[0] % 1)
+        and begins_far_off(head)
+    ):
+        raise ValueError(
+            f"line {rows.lines[0]}: it lies far from the points below, and could be a title or a "
+            "count. Remove it, or pass id_columns=[] if it is a point."
+        )
 
 
 def _check_order(points: FloatArray, name: str) -> None:

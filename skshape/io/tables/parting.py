@@ -126,17 +126,27 @@ def part_groups(rows: Rows, roles: Roles, groups: list[IntArray]) -> list[IntArr
     is_gap = skips > np.quantile(skips[~is_cut], 0.6) if not is_cut.all() else is_cut
     is_marked = np.logical_or.reduce([is_gap, *marks]) & ~is_cut
     if is_marked.any():
-        is_break = _find_breaks(rows.numbers[order], is_cut, is_marked)
-        # A column parts curves at all its changes or at none, and a separating row on its own.
-        chosen = [m for m in marks if 2 * (m & is_break).sum() >= max(1, (m & ~is_cut).sum())]
-        is_cut = np.logical_or.reduce([is_cut, is_gap & is_break, *chosen])
+        points = rows.numbers[order]
+        has_jumped, has_returned = _find_breaks(points, is_cut, is_marked)
+        is_break = has_jumped | has_returned
+
+        def is_mostly(evidence: BoolArray, places: BoolArray) -> bool:
+            return bool(2 * (places & evidence).sum() >= max(1, (places & ~is_cut).sum()))
+
+        # A column parts curves at all its changes or at none. A separating row is judged alone,
+        # but needs a jump if most are strays, and only a turn if most stand between open lines.
+        is_parting = is_break if is_mostly(is_break, is_gap) else has_jumped
+        if is_mostly(has_jumped & ~has_returned, is_gap) and (is_gap & has_jumped).sum() >= 3:
+            is_parting = is_parting | _find_turns(points, is_gap)
+        chosen = [places for places in marks if is_mostly(is_break, places)]
+        is_cut = np.logical_or.reduce([is_cut, is_gap & is_parting, *chosen])
     return sorted(np.split(order, np.flatnonzero(is_cut) + 1), key=lambda part: part.min())
 
 
 def _find_breaks(points: FloatArray, is_cut: BoolArray, is_marked: BoolArray) -> BoolArray:
-    """Find the marked steps across which the points jump, or before which they come back round."""
+    """Find the marked steps across which the points jump, and those before which they return."""
     edges = edge_lengths(points)
-    is_break = np.zeros(len(edges), bool)
+    evidence = np.zeros((2, len(edges)), bool)
     plain = np.append(np.where(is_cut | is_marked, 0, edges), 0)
     travelled = np.concatenate([[0], np.cumsum(plain)])
     stops = np.append(np.flatnonzero(is_cut | is_marked), len(edges))
@@ -149,16 +159,27 @@ def _find_breaks(points: FloatArray, is_cut: BoolArray, is_marked: BoolArray) ->
         if step < end:
             gap = math.dist(points[start], points[step])
             has_jumped = edges[step] > JUMP * max(longest, longest_before[place + 1]) > 0
-            has_returned = gap <= min(RETURN * longest, 0.72 * (travelled[step] - travelled[start]))
+            length = travelled[step] - travelled[start]
+            has_returned = gap <= np.clip(RETURN * longest, 0.05 * length, 0.72 * length)
             # Points that only close the gap belong to this outline.
             ahead = end if gap <= longest else following
             goes_on = ahead - step >= 3 and travelled[ahead] - travelled[step] > 1.3 * gap
-            is_break[step] = (has_jumped and start < step < end - 1) or (
-                has_returned and goes_on and step - start >= 2
-            )
-        if step == end or is_break[step]:
+            evidence[0, step] = has_jumped and start < step < end - 1
+            evidence[1, step] = has_returned and goes_on and step - start >= 2
+        if step == end or evidence[:, step].any():
             start, longest = step + 1, 0.0
-    return is_break
+    return evidence
+
+
+def _find_turns(points: FloatArray, is_gap: BoolArray) -> BoolArray:
+    """Find the gaps at which the points do not go straight on."""
+    is_turn = np.zeros(len(is_gap), bool)
+    for step in np.flatnonzero(is_gap[2:-2]) + 2:
+        moves = np.diff(points[step - 1 : step + 3], axis=0)
+        lengths = np.linalg.norm(moves, axis=1)
+        goes_on = (moves[1:] * moves[:-1]).sum(axis=1) >= 0.5 * lengths[1:] * lengths[:-1]
+        is_turn[step] = not goes_on.all()
+    return is_turn
 
 
 def split_at_counts(points: FloatArray) -> list[IntArray]:

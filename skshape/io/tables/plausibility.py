@@ -4,6 +4,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
+from skshape.curves import as_path, is_simple
 from skshape.io.closure import edge_lengths, ends_meet
 
 JUMP = 2.0
@@ -55,6 +56,16 @@ def is_pixel_list(points: FloatArray) -> bool:
     return False
 
 
+def find_second_curve(points: FloatArray) -> int:
+    """Give the point after the first of several long jumps that cross the rest, or 0."""
+    edges = edge_lengths(points)
+    jumps = np.flatnonzero(edges > 5 * np.quantile(edges, 0.8))
+    if len(jumps) < 2 or np.diff(jumps, prepend=-1, append=len(edges)).min() < 5:
+        return 0
+    # Long edges that cross nothing are the straight sides of a polygon.
+    return 0 if points.shape[1] == 2 and is_simple(points, closed=False) else int(jumps[0]) + 1
+
+
 @kernel
 def _distance(points: FloatArray, one: int, other: int) -> float:
     squared = 0.0
@@ -65,7 +76,7 @@ def _distance(points: FloatArray, one: int, other: int) -> float:
 
 @kernel
 def _find_return(points: FloatArray, start: int) -> tuple[int, float]:
-    """Give the point at which the walk from ``start`` is first back, or -1; the longest edge."""
+    """Give the point at which a walk from ``start`` is first back, or -1; and the longest edge."""
     longest = reach = 0.0
     for index in range(start + 1, len(points)):
         longest = max(longest, _distance(points, index - 1, index))
@@ -78,7 +89,6 @@ def _find_return(points: FloatArray, start: int) -> tuple[int, float]:
     return -1, longest
 
 
-@kernel
 def find_second_loop(points: FloatArray) -> int:
     """Give the point at which an outline that has closed begins another, or 0 if none does.
 
@@ -88,18 +98,29 @@ def find_second_loop(points: FloatArray) -> int:
     end, longest = _find_return(points, 0)
     if end < 0 or len(points) - end < 5:
         return 0
-    if _distance(points, end, end + 1) > JUMP * longest:
-        last, other_longest = _find_return(points, end + 1)
-        if last > 0 and _distance(points, end, end + 1) > JUMP * other_longest:
-            return end + 1
-    if points.shape[1] == 3:
-        return 0
-    x = points[:, 0] - points[: end + 1, 0].mean()
-    y = points[:, 1] - points[: end + 1, 1].mean()
-    angle = 0.0
-    for index in range(1, len(points)):
-        cross = x[index - 1] * y[index] - y[index - 1] * x[index]
-        angle += np.arctan2(cross, x[index - 1] * x[index] + y[index - 1] * y[index])
-        if abs(angle) > 1.7 * 2 * np.pi:
-            return end + 1
+    for start in (end + 1, end + 2):  # the first point may have been repeated
+        last, other_longest = _find_return(points, start)
+        if last < 0:
+            continue
+        first, second = points[: end + 1], points[start : last + 1]
+        is_far = _distance(points, start - 1, start) > JUMP * max(longest, other_longest)
+        if is_far or _go_round_together(first, second):
+            return start
     return 0
+
+
+def _go_round_together(first: FloatArray, second: FloatArray) -> bool:
+    """Tell whether two loops of like size turn the same way about the centre of the first."""
+    centre = first.mean(axis=0)
+    plane = np.linalg.svd(first - centre, full_matrices=False)[2][:2]
+    flat = [(as_path(loop, True) - centre) @ plane.T @ (1, 1j) for loop in (first, second)]
+    turns = sum(np.angle(loop[1:] * loop[:-1].conj()).sum() for loop in flat) / (2 * np.pi)
+    sizes = [np.abs(loop).mean() for loop in flat]
+    return bool(abs(turns) > 1.5 and max(sizes) < 3 * min(sizes))
+
+
+def begins_far_off(points: FloatArray) -> bool:
+    """Tell whether the first point is farther from the others than they are from each other."""
+    steps = np.linalg.norm(points[[1, -1]] - points[0], axis=1)
+    size = np.linalg.norm(np.ptp(points[1:], axis=0))
+    return bool(steps.min() > max(size, 3 * edge_lengths(points[1:]).max()))
