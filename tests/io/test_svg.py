@@ -85,3 +85,94 @@ def copies_of_copies():
 def test_bad_drawings_are_explained(body, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         read(tmp_path, body)
+
+
+WIDE = 'viewBox="10 20 300 100"'
+
+
+@pytest.mark.parametrize(
+    ("body", "size"),
+    [
+        ('<rect width="10%" height="50%"/>', (30, 50)),
+        ('<ellipse cx="50%" cy="50%" rx="10%" ry="10%"/>', (60, 20)),
+        ('<circle r="10%"/>', (20 * 5**0.5, 20 * 5**0.5)),
+        ('<svg width="50%" height="50%"><rect width="10%" height="20%"/></svg>', (15, 10)),
+        ('<symbol id="s" viewBox="0 0 8 8">' + WEDGE + '</symbol><use href="#s"/>', (100, 50)),
+    ],
+)
+def test_percentages_follow_the_view_box(body, size, tmp_path):
+    assert_allclose(np.ptp(read(tmp_path, body, WIDE).curves[0], axis=0), size)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ('<rect x="20" width="9" height="9" fill="none"/>', "unpainted elements"),
+        ('<circle r="9" fill="transparent"/>', "unpainted elements"),
+        ('<circle r="9" fill-opacity="0"/>', "unpainted elements"),
+        ('<circle r="9" style="fill:none;stroke:#000;stroke-width:0"/>', "unpainted elements"),
+        ('<g opacity="0"><circle r="9" opacity="1"/></g>', "hidden elements"),
+        ('<style>.st0{fill:none;}</style><circle class="st0" r="9"/>', "unpainted elements"),
+        ('<circle class="b" r="9"/><style>.a, .b {fill: none}</style>', "unpainted elements"),
+        ('<g style="display:none"><circle r="9" style="display:inline"/></g>', "hidden elements"),
+        (
+            '<rect x="-1" y="-1" width="99" height="99" fill="none" stroke="red"/>',
+            "page backgrounds",
+        ),
+        ('<path d="M0 0h8v4z" fill="none" stroke="red"/>', "repeated outlines"),
+        ('<circle cx="6" cy="1" r="0.5" fill="#FFF"/>', "holes"),
+        ('<path d="M20 20L25 25L30 30z"/>', "degenerate polygons"),
+    ],
+)
+def test_what_is_no_object_is_counted(body, reason, tmp_path):
+    shapes = read(tmp_path, WEDGE + body)
+    assert (areas(shapes), shapes.left_out) == ([16], {"a.svg": {reason: 1}})
+
+
+@pytest.mark.parametrize("page", ['width="210mm" height="297mm"', WIDE, ""])
+def test_a_page_of_any_units_is_no_object(page, tmp_path):
+    body = (
+        f'<rect width="100%" height="100%" fill="#eee"/><g transform="translate(30 30)">{WEDGE}</g>'
+    )
+    assert areas(read(tmp_path, body, page)) == [16]
+
+
+def test_a_shape_cut_out_of_the_page(tmp_path):
+    assert areas(read(tmp_path, '<path d="M0 0H100V100H0z M10 10v4h8z"/>')) == [16]
+
+
+@pytest.mark.parametrize("fill", ["url(#g)", "currentColor", "white", "var(--ink)"])
+def test_every_paint_is_seen(fill, tmp_path):
+    tile = '<pattern id="g"><circle r="1"/></pattern>'
+    assert areas(read(tmp_path, f'{tile}<path fill="{fill}" d="M0 0h8v4z"/>')) == [16]
+
+
+def test_a_traced_bitmap_can_be_parted(tmp_path):
+    read(tmp_path, '<path d="M2 2h1v1z M0 0h9v9h-9z m20 0h2v2z"/>')
+    shapes = read_shapes(tmp_path / "a.svg", objects="pieces")
+    assert (areas(shapes), shapes.table["n_holes"].tolist()) == ([81, 2], [1, 0])
+
+
+def test_layers_and_colours_can_be_classes(tmp_path):
+    page = 'xmlns:i="http://www.inkscape.org/namespaces/inkscape"'
+    read(tmp_path, f'<g i:label="oak" fill="red"><g id="g12">{WEDGE}</g></g>', page)
+    for column, label in [("layer", "oak"), ("fill", "#ff0000")]:
+        assert read_shapes(tmp_path / "a.svg", label_column=column).labels.tolist() == [label]
+
+
+def test_clip_paths(tmp_path):
+    body = (
+        f'<g transform="scale(2)"><clipPath id="a">{WEDGE}</clipPath>'
+        '<rect width="8" height="9" clip-path="url(#a)"/></g>'
+        '<g clip-path="url(#b)"><rect x="20" width="3" height="3"/><circle cx="30" r="2"/></g>'
+        '<defs><rect id="r" x="20" width="9" height="9"/></defs>'
+        '<clipPath id="b"><use href="#r"/></clipPath>'
+    )
+    shapes = read(tmp_path, body)
+    assert (areas(shapes), sum(shapes.left_out["a.svg"].values())) == ([64, 9], 1)
+    assert len(read_shapes(tmp_path / "a.svg", keep_cut=True)) == 3
+
+
+def test_rules_for_one_class_add_up(tmp_path):
+    body = '<style>.a{fill:none}.a{stroke:red}</style><path class="a" d="M0 0L5 1 9 0"/>'
+    assert read(tmp_path, body).closed is False

@@ -25,6 +25,7 @@ from skshape.io.geography import find_centre, project
 from skshape.io.limits import MAX_NESTING, check_limit
 from skshape.io.options import ReadOptions, WriteOptions, negate_y
 from skshape.io.pieces import longest_line, outer_boundary
+from skshape.io.primitives import rounded_box
 from skshape.io.vocabulary import LABEL_WORDS, as_label
 
 
@@ -87,6 +88,7 @@ def _features(node: Any, depth: int) -> Iterator[dict[str, Any]]:
     members = node if isinstance(node, list) else node.get("features", node.get("geometries"))
     if members is None:
         yield node
+        members = qupath.children(node)
     for member in members or ():
         yield from _features(member, depth + 1)
 
@@ -116,7 +118,10 @@ def _geometry(feature: dict[str, Any], id: str, left_out: Counter[str]) -> _Part
         for geometry in _features(feature.get("geometry", feature) or [], 0):
             kind, coordinates = geometry["type"].lower(), geometry.get("coordinates") or []
             for part in filter(None, coordinates if kind.startswith("multi") else [coordinates]):
-                if kind.endswith("polygon"):
+                if geometry.get("isEllipse") and kind == "polygon":  # QuPath goes by its box
+                    corners = *path(part[0]).min(axis=0), *path(part[0]).max(axis=0)
+                    parts.polygons.append([rounded_box(*corners, radius=math.inf)])
+                elif kind.endswith("polygon"):
                     parts.polygons.append([path(ring) for ring in part])
                 elif kind.endswith(("linestring", "linearring")):
                     parts.lines.append(path(part))

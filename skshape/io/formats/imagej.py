@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -34,7 +35,7 @@ _POSITIONS = {
     "z_position": "slice",
     "t_position": "frame",
 }
-_OWN_KEY = "skshape: "
+_OWN_KEY = "skshape"
 _POINTS_PER_SEGMENT = {0: 1, 1: 1, 2: 2, 3: 3, 4: 0}  # move, line, quadratic, cubic, close
 
 
@@ -83,22 +84,23 @@ def _members(path: Path, left_out: Counter[str]) -> Iterator[tuple[str, bytes]]:
 
 def _read_roi(roi: Any, left_out: Counter[str]) -> ReadObject | None:
     is_line = roi.roitype.name in _LINES
-    if roi.props.startswith(_OWN_KEY):
-        row = json.loads(roi.props.splitlines()[0].removeprefix(_OWN_KEY))
-        found = ReadObject(flip_y(_vertices(roi)), not is_line, "", row.pop("label", None))
-        found.name = (roi.name or None) if row.pop("is_named") else None
-        found.take_row(row)
-        return found
     rings = [_vertices(roi)] if roi.multi_coordinates is None else _rings(roi.multi_coordinates)
-    read = (longest_line if is_line else outer_boundary)([*map(flip_y, rings)], left_out)
-    if read:
-        group = getattr(roi, "group", 0)
-        read.label = f"group {group}" if group else None
-        places = {column: getattr(roi, field) for field, column in _POSITIONS.items()}
-        places.update(group=group, roi_name=roi.name)
-        read.properties = {key: value for key, value in places.items() if value}
-        read.properties.update(line.partition(": ")[::2] for line in roi.props.splitlines())
-    return read
+    found = (longest_line if is_line else outer_boundary)([*map(flip_y, rings)], left_out)
+    if found is None:
+        return None
+    group = getattr(roi, "group", 0)
+    row = {column: getattr(roi, field) for field, column in _POSITIONS.items()}
+    row = {key: value for key, value in {**row, "group": group}.items() if value}
+    row.update(line.partition(": ")[::2] for line in roi.props.splitlines())
+    found.label = f"group {group}" if group else None
+    if own := row.pop(_OWN_KEY, None):
+        row = json.loads(unquote(own)) | row
+        found.closed, found.label = not is_line, row.pop("label", found.label)
+        found.name = (roi.name or None) if row.pop("is_named") else None
+    elif roi.name:
+        row["roi_name"] = roi.name
+    found.take_row(row)
+    return found
 
 
 def _vertices(roi: Any) -> FloatArray:
@@ -175,5 +177,7 @@ def _encode(found: ReadObject, curve: FloatArray) -> bytes:
             setattr(roi, field, int(place))
     if group := re.fullmatch(r"group (\d\d?)", found.label or ""):
         roi.group = int(group[1])
-    roi.props = _OWN_KEY + json.dumps(row | {"is_named": found.name is not None}) + "\n"
+    # ImageJ drops the backslashes of a property when it saves the ROI again.
+    own = quote(json.dumps(row | {"is_named": found.name is not None}), safe=' :,{}"')
+    roi.props = f"{_OWN_KEY}: {own}\n"
     return roi.tobytes()

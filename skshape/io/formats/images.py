@@ -119,7 +119,7 @@ def _wide_tiff_pages(path: Path) -> Iterator[Picture]:
     import tifffile
 
     with tifffile.TiffFile(path) as tiff:
-        pages = [page for page in tiff.pages if not page.keyframe.is_reduced]
+        pages = [page for page in tiff.pages if not getattr(page, "is_reduced", False)]
         if not pages:
             raise ValueError("it is damaged: it has no pages.")
         check_limit(sum(page.size for page in pages), MAX_STACK_PIXELS, "pixels on all its pages")

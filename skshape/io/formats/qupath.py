@@ -9,7 +9,7 @@ from skshape.io.annotations import scalars
 from skshape.io.contents import Contents
 from skshape.io.pieces import encloses
 
-RESERVED = ("objectType", "object_type", "classification", "measurements", "isLocked", "color")
+RESERVED = ("objectType", "object_type", "classification", "measurements", "color")
 """The properties to which QuPath gives a meaning of its own."""
 _TYPE_NAME = re.compile(r"(?:Path)?(\w+)Object")
 
@@ -17,6 +17,11 @@ _TYPE_NAME = re.compile(r"(?:Path)?(\w+)Object")
 def is_type_name(id: Any) -> bool:
     """Tell the id that versions before 0.4 give alike to all objects of one type."""
     return isinstance(id, str) and id.startswith(("Path", "TMA")) and bool(_TYPE_NAME.fullmatch(id))
+
+
+def children(feature: dict[str, Any]) -> list[Any]:
+    """Give the objects within a feature, where a whole hierarchy was exported."""
+    return (feature.get("properties") or {}).get("childObjects") or []
 
 
 def is_object(feature: dict[str, Any]) -> bool:

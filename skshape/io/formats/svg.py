@@ -18,56 +18,101 @@ from skshape.io.annotations import require_planar, scalars, settle_labels
 from skshape.io.closure import line_closure
 from skshape.io.contents import Contents, ReadObject
 from skshape.io.extras import import_extra
-from skshape.io.limits import MAX_NESTING, MAX_SVG_ELEMENTS, MAX_TEXT_BYTES, check_limit
+from skshape.io.formats.svg_tree import LAYER, NAMESPACE, POINTS, TITLE, read_tree
 from skshape.io.options import ReadOptions, WriteOptions
 from skshape.io.pieces import encloses, longest_line, outer_boundary, split_pieces
 from skshape.io.primitives import POINTS_PER_TURN, bezier, flip_y
-from skshape.io.text import read_text
 
-_NAMESPACE = "http://www.w3.org/2000/svg"
-_POINTS, _LAYER, _TITLE = "data-points", "data-layer", "data-title"
-_INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
-_NOT_CURVES = {"text": "texts", "image": "embedded images"}
+
+class _Path(NamedTuple):
+    vertices: FloatArray
+    is_closed: bool
+
+
+class _Element(NamedTuple):
+    """A shape of svgelements, with what the groups round it do to it."""
+
+    shape: Any
+    is_hidden: bool
+    clips: tuple[FloatArray, ...]
 
 
 def read_svg(path: Path, options: ReadOptions) -> Contents:
-    """Read one curve per drawn element, in the units of the viewBox."""
+    """Read one curve per painted element, in the units of the viewBox."""
     svg = import_extra("svgelements", "svg")
-    root = _parse(path)
-    _measure(root, {element.get("id"): element for element in root.iter()}, {}, 1)
-    page = _keep_user_units(root)
     contents = Contents()
-    _hide_templates(root, contents.left_out)
-    point_lists = _set_points_aside(root)
+    root, page, point_lists = read_tree(svg, path, contents.left_out)
     try:
-        drawing = svg.SVG.parse(
-            io.BytesIO(ElementTree.tostring(root)),
-            reify=False,
-            on_error="raise",
-            parse_display_none=True,
-        )
+        file = io.BytesIO(ElementTree.tostring(root))
+        drawing = svg.SVG.parse(file, reify=False, on_error="raise", parse_display_none=True)
     except (ValueError, TypeError, IndexError) as error:
         raise ValueError("the data of a path or the value of an attribute is damaged.") from error
-    shapes = [element for element in drawing.elements() if isinstance(element, svg.Shape)]
     drawn = []
-    for number, shape in enumerate(shapes, start=1):
-        if reason := _reason_unseen(shape):
-            contents.left_out[reason] += 1
+    for number, element in enumerate(_walk(svg, drawing, point_lists), start=1):
+        shape = element.shape
+        if element.is_hidden or shape.values.get("visibility") in ("hidden", "collapse"):
+            contents.left_out["hidden elements"] += 1
             continue
-        paths = _read_paths(svg, shape, point_lists)
+        if not _paints(shape, "fill") and not _paints(shape, "stroke"):
+            contents.left_out["unpainted elements"] += 1
+            continue
+        paths = _read_paths(svg, shape, shape.transform, point_lists)
         if (declared := shape.values.get("data-closed")) is not None and paths:
             found = ReadObject(paths[0].vertices, declared == "true", str(number))
             found.name, found.label = shape.values.get("data-name"), shape.values.get("data-label")
             contents.objects.append(found)
+        elif (seen := _clip(paths, element.clips)) is None and not options.keep_cut:
+            contents.left_out["elements cut by a clip path (keep_cut=True keeps them)"] += 1
         else:
-            drawn.append((shape.id or str(number), shape, paths))
+            drawn.append((shape.id or str(number), shape, seen or paths))
     _add_drawn(drawn, page, options, contents)
     settle_labels(contents.objects, options, ())
     return contents
 
 
+def _walk(
+    svg: Any,
+    node: Any,
+    point_lists: list[str],
+    is_hidden: bool = False,
+    clips: tuple[FloatArray, ...] = (),
+) -> Iterator[_Element]:
+    if not isinstance(node, svg.Shape | svg.Group | svg.Use):
+        return
+    is_hidden |= node.values.get("display") == "none" or _is_zero(node.values.get("opacity"))
+    clip = getattr(node, "clip_path", None)
+    if isinstance(clip, svg.ClipPath) and clip.unit_type == "userSpaceOnUse":
+        shapes = [element.shape for part in clip for element in _walk(svg, part, point_lists)]
+        matrix = svg.Matrix(node.values.get("transform", ""))
+        paths = [p for s in shapes for p in _read_paths(svg, s, s.transform * matrix, point_lists)]
+        if ring := outer_boundary([path.vertices for path in paths], Counter()):
+            clips = (*clips, ring.vertices)
+    if isinstance(node, svg.Shape):
+        yield _Element(node, is_hidden, clips)
+    else:
+        for child in node:
+            yield from _walk(svg, child, point_lists, is_hidden, clips)
+
+
+def _clip(paths: list[_Path], clips: tuple[FloatArray, ...]) -> list[_Path] | None:
+    """Give what shows of an element: itself or the clip path that it fills, but no part of it."""
+    for clip in reversed(clips):
+        if all(_lies_within(path.vertices, clip) for path in paths):
+            continue
+        if not any(path.is_closed and _lies_within(clip, path.vertices) for path in paths):
+            return None
+        paths = [_Path(clip, True)]
+    return paths
+
+
+def _lies_within(inner: FloatArray, outer: FloatArray) -> bool:
+    """Tell whether a curve is inside an outline, or strays out by a hundredth of its size."""
+    steps = np.ptp(inner, axis=0).max() / 100 * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
+    return bool(np.any([encloses(outer, inner + step) for step in steps], axis=0).all())
+
+
 def _add_drawn(
-    drawn: list[tuple[str, Any, list["_Path"]]], page: float, options: ReadOptions, to: Contents
+    drawn: list[tuple[str, Any, list[_Path]]], page: float, options: ReadOptions, to: Contents
 ) -> None:
     """Make objects of the elements that are not the page, a hole or a second coat of paint."""
     corners = np.array([p.vertices[0] for _, _, paths in drawn for p in paths]).reshape(-1, 2)
@@ -104,7 +149,7 @@ def _properties(shape: Any) -> dict[str, Any]:
     paints = {
         name: getattr(shape, name).hexrgb for name in ("fill", "stroke") if _paints(shape, name)
     }
-    return scalars(paints, {"layer": shape.values.get(_LAYER), "title": shape.values.get(_TITLE)})
+    return scalars(paints, {"layer": shape.values.get(LAYER), "title": shape.values.get(TITLE)})
 
 
 def _paints(shape: Any, name: str) -> bool:
@@ -119,94 +164,7 @@ def _is_zero(value: Any) -> bool:
     return bool(re.fullmatch(r"\s*(0+\.?0*|\.0+)%?\s*", str(value)))
 
 
-def _reason_unseen(shape: Any) -> str | None:
-    values = shape.values
-    if values.get("visibility") in ("hidden", "collapse") or values.get("display") == "none":
-        return "hidden elements"
-    is_painted = _paints(shape, "fill") or _paints(shape, "stroke")
-    return None if is_painted and not _is_zero(values.get("opacity")) else "unpainted elements"
-
-
-def _parse(path: Path) -> ElementTree.Element:
-    try:
-        root = ElementTree.fromstring(read_text(path).lstrip())
-    except ElementTree.ParseError as error:
-        raise ValueError(f"it is not valid XML: {error}.") from error
-    for element in root.iter():
-        element.tag = element.tag.removeprefix(f"{{{_NAMESPACE}}}")
-    if root.tag != "svg":
-        raise ValueError(f"it is not SVG: its outermost element is <{root.tag}>.")
-    return root
-
-
-def _measure(
-    element: ElementTree.Element,
-    by_id: dict[str | None, ElementTree.Element],
-    known: dict[ElementTree.Element, tuple[int, int]],
-    depth: int,
-) -> tuple[int, int]:
-    """Count the elements and characters that there are once each <use> is expanded."""
-    check_limit(depth, MAX_NESTING, "or more levels of nesting")
-    if element not in known:
-        children = list(element)
-        link = element.get("href") or element.get("{http://www.w3.org/1999/xlink}href") or ""
-        if element.tag == "use" and link[1:] in by_id:
-            children.append(by_id[link[1:]])
-        sizes = [_measure(child, by_id, known, depth + 1) for child in children]
-        n_elements = 1 + sum(size[0] for size in sizes)
-        n_characters = sum(map(len, element.attrib.values())) + sum(size[1] for size in sizes)
-        check_limit(n_elements, MAX_SVG_ELEMENTS, "or more elements, counting each <use>")
-        check_limit(n_characters, MAX_TEXT_BYTES, "or more bytes, counting each <use>")
-        known[element] = n_elements, n_characters
-    return known[element]
-
-
-def _keep_user_units(root: ElementTree.Element) -> float:
-    """Stop the viewBox from being scaled to the paper, and give the page's area, or 0."""
-    box = root.get("viewBox", "").replace(",", " ").split()
-    if len(box) == 4:  # it stays, as percentages refer to it
-        root.attrib.update(viewBox=f"0 0 {box[2]} {box[3]}", width=box[2], height=box[3])
-    sides = [re.fullmatch(r"([\d.e+-]+)(px)?", root.get(side, "")) for side in ("width", "height")]
-    return math.prod(float(side[1]) if side else 0.0 for side in sides)
-
-
-def _hide_templates(root: ElementTree.Element, left_out: Counter[str]) -> None:
-    """Move what is drawn only by reference into <defs>, and count what is not a curve."""
-    for element in list(root.iter()):
-        if name := element.get(_INKSCAPE_LABEL) or element.findtext("title"):
-            element.set(_LAYER if element.tag == "g" else _TITLE, name)
-        elif element.tag == "g" and (name := element.get("data-name") or element.get("id")):
-            element.set(_LAYER, name)
-        if element.tag in ("symbol", "mask", "marker"):
-            group = ElementTree.Element("g", element.attrib)
-            group.extend(element)
-            element.clear()
-            element.tag = "defs"
-            element.append(group)
-        elif element.tag in _NOT_CURVES or (element.tag == "path" and not element.get("d")):
-            left_out[_NOT_CURVES.get(element.tag, "points")] += 1
-            element.clear()
-            element.tag = "g"
-
-
-def _set_points_aside(root: ElementTree.Element) -> list[str]:
-    """Replace lists of points by their indices: svgelements takes quadratic time on long ones."""
-    point_lists: list[str] = []
-    for element in root.iter():
-        if element.tag in ("polygon", "polyline"):
-            element.set(_POINTS, str(len(point_lists)))
-            point_lists.append(element.get("points", ""))
-            element.set("points", "0,0 1,1")
-    return point_lists
-
-
-class _Path(NamedTuple):
-    vertices: FloatArray
-    is_closed: bool
-
-
-def _read_paths(svg: Any, shape: Any, point_lists: list[str]) -> list[_Path]:
-    matrix = shape.transform
+def _read_paths(svg: Any, shape: Any, matrix: Any, point_lists: list[str]) -> list[_Path]:
     linear, shift = [[matrix.a, matrix.b], [matrix.c, matrix.d]], [matrix.e, matrix.f]
     # A fill closes a path, as the eye sees it, unless a stroke shows the gap.
     is_filled = not _paints(shape, "stroke")
@@ -236,7 +194,7 @@ def _reduce(paths: list[_Path], objects: str, left_out: Counter[str]) -> list[Re
 def _subpaths(svg: Any, shape: Any, point_lists: list[str]) -> Iterator[tuple[Any, bool]]:
     """Sample each subpath before its transform, which bends arcs in ways that arcs cannot say."""
     if isinstance(shape, svg.Polygon | svg.Polyline):
-        text = point_lists[int(shape.values[_POINTS])]
+        text = point_lists[int(shape.values[POINTS])]
         numbers = np.array(re.findall(svg.PATTERN_FLOAT, text), np.float64)
         if len(numbers) % 2:
             raise ValueError("a polygon or polyline has an odd number of coordinates.")
@@ -281,7 +239,7 @@ def format_svg(objects: list[ReadObject], options: WriteOptions) -> Iterator[str
     margin = size.max() / 50
     box = " ".join(map(repr, [*(low - margin).tolist(), *(size + 2 * margin).tolist()]))
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
-    yield f'<svg xmlns="{_NAMESPACE}" viewBox="{box}">\n'
+    yield f'<svg xmlns="{NAMESPACE}" viewBox="{box}">\n'
     yield f'<g fill="none" stroke="black" stroke-width="{margin / 10:.3g}">\n'
     for found, points in zip(objects, drawn, strict=True):
         tag = "polygon" if found.closed else "polyline"

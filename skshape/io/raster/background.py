@@ -42,7 +42,7 @@ def is_light_on_dark(
         return bool(on_border < 0.5)
     if is_marked or not 0.05 < on_border < 0.95:
         return bool(on_border < 0.95)
-    in_corners = np.count_nonzero(pixels[[0, 0, -1, -1], [0, -1, 0, -1]] == light)
+    in_corners = int(np.count_nonzero(pixels[[0, 0, -1, -1], [0, -1, 0, -1]] == light))
     if (in_corners <= 1 and on_border < 0.25) or (in_corners >= 3 and on_border > 0.75):
         return bool(on_border < 0.5)
     is_light = runs.values == light

@@ -73,7 +73,7 @@ def _choose_pieces(regions: Regions, areas: IntArray, objects: str) -> IntArray:
     largest, second, third = np.r_[-np.sort(-areas[outer]), 0, 0][:3].tolist()
     share = largest / areas[outer].sum()
     if second < 0.25 * largest and share > 2 / 3:
-        return outer[areas[outer].argmax(keepdims=True)]
+        return outer[[areas[outer].argmax()]]
     if (share < 0.5 and second >= 0.05 * largest) or third >= 0.2 * largest:
         return outer
     raise ValueError(

@@ -83,7 +83,7 @@ def _measure(
     owners = np.searchsorted(values, pieces.values)
     counts = np.bincount(owners, minlength=len(values))
     holes = np.bincount(owners, pieces.holes, minlength=len(values))
-    fields = values, areas, perimeters, perimeters - shared, counts, holes
+    fields: list[np.ndarray] = [values, areas, perimeters, perimeters - shared, counts, holes]
     return _Patches(*(field[is_object] for field in fields))
 
 

@@ -183,7 +183,7 @@ def outline_patch(mask: np.ndarray, left_out: Counter[str]) -> ReadObject | None
     pieces = find_pieces(runs, runs.values)
     if not len(pieces.areas):
         return None
-    largest = pieces.areas.argmax(keepdims=True)
+    largest = np.array([pieces.areas.argmax()])
     n_holes = int(pieces.holes[largest[0]])
     left_out.update({"smaller pieces": len(pieces.areas) - 1, "holes": n_holes})
     return ReadObject(Regions(pixels, runs, pieces).trace(largest)[0] + 0.5, True, n_holes=n_holes)
