@@ -65,6 +65,7 @@ CASES = [
     (on_tables(skshape.SE3MarkovClassifier)(n_points=16), 50, {}),
     (on_tables(skshape.SE3MarkovModel)(n_points=16), 38, {}),
     (on_tables(skshape.TangentSpaceTransformer)(n_points=16), 43, {}),
+    (on_tables(skshape.ProcrustesTransformer)(n_points=16), 43, {}),
     (on_tables(skshape.MahalanobisShapeRetriever)(n_points=16), 38, {}),
     (on_tables(skshape.ShapeletTransformer)(n_points=32), 43, {}),
     (on_tables(skshape.PartDictionary)(n_points=48, n_part_types=2, max_iter=2), 43, {}),

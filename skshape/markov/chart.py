@@ -6,29 +6,37 @@ rotations, so this is the chain's own information. Summed up like this, it weigh
 much of the curve it moves, and does not wrap round at a hairpin.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from skshape import se3
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings, align
+from skshape.alignment.registration import Registration
+from skshape.alignment.registration.superimposing import procrustes_mean
 from skshape.alignment.warping import fit_rotations
 from skshape.arrays import FloatArray
 from skshape.curves import Samples
-from skshape.markov.grouping import find_groups, fit_template
 
-_SHARPENING = 1 / 24 + 1 / 12  # of the second difference: what each of those two takes off
+# Of the second difference: what is lost in joining points by chords, and in averaging over arcs.
+_CHORD_LOSS, _AVERAGING_LOSS = 1 / 12, 1 / 24
+_FINEST_HARMONIC = 22
 
 
 class Chart(NamedTuple):
     """A mean shape, and the maps between aligned curves and vectors."""
 
     comparison: Comparison
-    reference: FloatArray  # (n_points, n_dims): what curves are turned to face
-    rotations: FloatArray  # (n_edges, n_dims + 1, n_dims + 1): each edge's mean frame, unmoved
-    root_lengths: FloatArray  # (n_edges,)
+    reference: Annotated[FloatArray, "n_points, n_dims"]  # what curves are turned to face
+    rotations: Annotated[FloatArray, "n_edges, n_dims + 1, n_dims + 1"]  # each edge's mean frame
+    root_lengths: Annotated[FloatArray, "n_edges", "non-negative"]
     log_size: float
+    sharpening: Annotated[float, "non-negative"]  # the share of second differences given back
+    finest_harmonic: Annotated[float, "positive"]  # finer wiggles are kept, but weigh less
+
+    def _axes(self) -> dict[str, int]:
+        return {"n_edges": self.comparison.n_points - (not self.comparison.closed)}
 
     @property
     def n_features(self) -> int:
@@ -49,7 +57,7 @@ class Chart(NamedTuple):
         coordinates = np.dstack(
             [_turns(edges, self.rotations), stretches / self.root_lengths.mean()]
         )
-        vectors = coordinates.reshape(len(edges), -1) / np.sqrt(edges.shape[1])
+        vectors = self._damped(coordinates, 1).reshape(len(edges), -1) / np.sqrt(edges.shape[1])
         if self.comparison.normalize_size:
             return vectors
         return np.column_stack([vectors, np.log(aligned.sizes) - self.log_size])
@@ -58,12 +66,28 @@ class Chart(NamedTuple):
         """Give centred curves (n_curves, n_points, n_dims), closed if they should be."""
         n_edges, n_dims = len(self.rotations), self.reference.shape[1]
         coordinates = vectors[:, : n_edges * n_dims].reshape(-1, n_edges, n_dims) * np.sqrt(n_edges)
+        coordinates = self._damped(coordinates, -1)
         lengths = (self.root_lengths + self.root_lengths.mean() * coordinates[..., -1]) ** 2
         edges = _turned(self.rotations, coordinates[..., :-1])[..., :n_dims, 0] * lengths[..., None]
-        curves = _sharpened(edges_to_curves(edges, closed=self.comparison.closed), self.comparison)
+        closed = self.comparison.closed
+        curves = _sharpened(edges_to_curves(edges, closed=closed), self.sharpening, closed)
         if self.comparison.normalize_size:
             return curves
         return curves * np.exp(self.log_size + vectors[:, -1, None, None])
+
+    def _damped(self, coordinates: FloatArray, power: int) -> FloatArray:
+        """Scale down the fine harmonics of (n_curves, n_edges, n_dims), or with -1 undo that.
+
+        The shorter an edge, the more a pixel turns it, so more points would mean more noise.
+        """
+        n_edges = coordinates.shape[1]
+        if n_edges <= 3 * self.finest_harmonic:
+            return coordinates
+        closed = self.comparison.closed
+        waves = (fft.rfft if closed else fft.dct)(coordinates, axis=1)
+        harmonics = np.arange(waves.shape[1])[:, None] / (1 if closed else 2)
+        waves /= (1 + (harmonics / self.finest_harmonic) ** 6) ** (power / 2)
+        return fft.irfft(waves, n_edges, axis=1) if closed else fft.idct(waves, axis=1)
 
 
 def edges_to_curves(edges: FloatArray, *, closed: bool) -> FloatArray:
@@ -76,12 +100,11 @@ def edges_to_curves(edges: FloatArray, *, closed: bool) -> FloatArray:
     return curves - curves.mean(axis=1, keepdims=True)
 
 
-def _sharpened(curves: FloatArray, comparison: Comparison) -> FloatArray:
-    """Give back the detail that is lost in averaging over arcs and in joining points by chords."""
+def _sharpened(curves: FloatArray, amount: float, closed: bool) -> FloatArray:
     bends = np.roll(curves, 1, axis=1) - 2 * curves + np.roll(curves, -1, axis=1)
-    if not comparison.closed:
+    if not closed:
         bends[:, [0, -1]] = 0
-    return curves - _SHARPENING * bends
+    return curves - amount * bends
 
 
 def _edges(points: FloatArray, comparison: Comparison) -> FloatArray:
@@ -114,31 +137,31 @@ def _turned(rotations: FloatArray, turns: FloatArray) -> FloatArray:
     return se3.exp(coordinates, rotations)
 
 
-def fit_chart(aligned: Samples, comparison: Comparison, first: int = 0) -> Chart:
-    """Centre a chart on the Karcher mean of aligned curves, facing as curve ``first`` does."""
-    points = aligned.points
-    reference = _facing(points, points[first], comparison).mean(axis=0)
-    edges = _edges(_facing(points, reference, comparison), comparison)
+def fit_chart(aligned: Samples, comparison: Comparison) -> Chart:
+    """Centre a chart on the Karcher mean of a chain's members, facing as the first does."""
+    reference = _facing(aligned.points, aligned.points[0], comparison).mean(axis=0)
+    return _chart_at(reference, aligned, comparison, _CHORD_LOSS + _AVERAGING_LOSS)
+
+
+def fit_registered_chart(registration: Registration, comparison: Comparison) -> Chart:
+    """Centre a chart on the Karcher mean of registered curves, facing as they do."""
+    mean = procrustes_mean(registration.points, comparison.normalize_rotation)
+    sharpening = 0.0 if comparison.align is None else _CHORD_LOSS
+    return _chart_at(mean * np.sqrt(len(mean)), registration.as_samples(), comparison, sharpening)
+
+
+def _chart_at(
+    reference: FloatArray, aligned: Samples, comparison: Comparison, sharpening: float
+) -> Chart:
+    edges = _edges(_facing(aligned.points, reference, comparison), comparison)
     rotations = se3.curve_to_frames(reference, closed=comparison.closed)[: edges.shape[1]]
     rotations[:, :-1, -1] = 0
     rotations = se3.karcher_mean(_turned(rotations, _turns(edges, rotations)))
     root_lengths = np.sqrt(np.linalg.norm(edges, axis=-1)).mean(axis=0)
+    log_size = float(np.log(aligned.sizes).mean())
     return Chart(
-        comparison, reference, rotations, root_lengths, float(np.log(aligned.sizes).mean())
+        comparison, reference, rotations, root_lengths, log_size, sharpening, _FINEST_HARMONIC
     )
-
-
-def fit_common_chart(
-    readings: Readings, comparison: Comparison
-) -> tuple[FloatArray, Chart, FloatArray]:
-    """Align all the curves with one template. Give it, the chart, and the curves' vectors."""
-    [(medoid, _)] = find_groups(readings, 1, comparison)
-    # The mean takes the pose and the handedness in which the most central curve was given.
-    start = readings.descriptors[medoid, readings.as_given(medoid, comparison)]
-    template = fit_template(readings, start, comparison)
-    aligned = align(readings, template, comparison)
-    chart = fit_chart(aligned, comparison, medoid)
-    return template, chart, chart.to_vectors(aligned)
 
 
 def principal_modes(vectors: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +12,15 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skshape import se3
-from skshape.alignment.correspondence import Readings, align
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.correspondence import Readings
+from skshape.alignment.registration import fine_size, sample_finely
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import AligningEstimator
 from skshape.curves import Samples
-from skshape.markov.chart import Chart, fit_chart, fit_common_chart, principal_modes
-from skshape.markov.mixture import fit_mixture
+from skshape.markov.mixture import Mixture, fit_mixture
 from skshape.markov.synthesis import draw_curves, independent_steps, joint_steps
+from skshape.markov.variation import Variation, find_geodesic, fit_variation
 from skshape.parameters import check_count, check_option
 from skshape.threads import run_each
 
@@ -50,6 +52,8 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
         As in `pairwise_shape_distances`.
+    upright : "auto" or bool, default="auto"
+        As in `ProcrustesTransformer`. It bears on the mean shape, the modes and geodesics.
     lags : sequence of int, optional
         How many points ahead the steps reach. The paper uses ``(1,)``. The default adds 1/16,
         1/8, 1/4 and 3/8 of the curve.
@@ -74,6 +78,8 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     modes_ : ndarray of shape (n_modes, n_features)
         Principal modes, in the coordinates of `TangentSpaceTransformer`.
     mode_variances_ : ndarray of shape (n_modes,)
+    upright_ : bool
+        Whether the curves were taken to be upright.
 
     Examples
     --------
@@ -86,6 +92,12 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     True
     """
 
+    _durable = ("comparison_", "n_dims_", "samples_", "fine_samples_")
+    mixture_: Mixture
+    samples_: Samples
+    # A classifier's models have only the points that the classifier looks at.
+    fine_samples_: Annotated[Samples, "n_points = n_fine_points"] | None
+
     def __init__(
         self,
         *,
@@ -96,6 +108,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         directed: bool = False,
         normalize_size: bool = True,
         normalize_rotation: bool = True,
+        upright: bool | str = "auto",
         lags: Sequence[int] | None = None,
         n_components: int = 3,
         shrinkage: float | None = None,
@@ -108,6 +121,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         self.directed = directed
         self.normalize_size = normalize_size
         self.normalize_rotation = normalize_rotation
+        self.upright = upright
         self.lags = lags
         self.n_components = n_components
         self.shrinkage = shrinkage
@@ -116,24 +130,36 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     def fit(self, X: Curves, y: Any = None) -> Self:
         """Align the curves of one class, and fit the chains. ``y`` is ignored."""
         curves, comparison = self._check_training(X)
-        return self._fit_readings(Readings.of(comparison.sample(curves, self.n_jobs), comparison))
+        check_option(self.upright, "upright", ("auto", True, False))
+        readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
+        fine_samples = sample_finely(curves, comparison, self.n_jobs)
+        return self._fit_readings(readings, comparison, fine_samples)
 
-    def _fit_readings(self, readings: Readings) -> Self:
+    def _fit_readings(
+        self, readings: Readings, comparison: Comparison, fine_samples: Samples | None = None
+    ) -> Self:
         n_chains = check_count(self.n_components, "n_components")
         if self.shrinkage is not None:
             check_scalar(self.shrinkage, "shrinkage", Real, min_val=0, max_val=1)
-        comparison = self._comparison()
-        self.mixture_ = fit_mixture(readings, comparison, self._lags(), n_chains, self.shrinkage)
-        self.samples_ = readings.samples
-        self.__dict__.pop("_statistics", None)
+        lags = self._lags(comparison.n_points)
+        self.mixture_ = fit_mixture(readings, comparison, lags, n_chains, self.shrinkage)
+        self.samples_, self.fine_samples_ = readings.samples, fine_samples
+        self.__dict__.pop("_variation", None)
         return self._set_fitted(comparison, readings.points.shape[-1])
 
-    def _lags(self) -> tuple[int, ...]:
+    def _axes(self) -> dict[str, int]:
+        return {"n_fine_points": fine_size(self.comparison_)}
+
+    def _rebuild(self) -> None:
+        readings = Readings.of(self.samples_, self.comparison_)
+        self._fit_readings(readings, self.comparison_, self.fine_samples_)
+
+    def _lags(self, n_points: int) -> tuple[int, ...]:
         if self.lags is None:
-            return tuple(sorted({1, *(max(round(lag * self.n_points), 1) for lag in _LAGS)}))
+            return tuple(sorted({1, *(max(round(lag * n_points), 1) for lag in _LAGS)}))
         if np.ndim(self.lags) != 1 or not len(self.lags):
             raise ValueError(f"lags must be a list of whole numbers, like (1,); got {self.lags!r}.")
-        return tuple(check_count(lag, "each of lags", 1, self.n_points - 1) for lag in self.lags)
+        return tuple(check_count(lag, "each of lags", 1, n_points - 1) for lag in self.lags)
 
     def score_samples(self, X: Curves) -> FloatArray:
         """Give the log likelihood of each curve's steps (equation 3). Low means unusual."""
@@ -202,48 +228,83 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         return draw_curves(draws, self.mixture_, count, simple, rng)
 
     def shape_along_mode(self, mode: int, deviations: ArrayLike) -> FloatArray:
-        """Give the shapes (..., n_points, n_dims) some standard deviations along a mode."""
-        chart, modes, variances = self._statistics
+        """Give the shapes some standard deviations from the mean, along a principal mode.
+
+        Where two sides would pass through each other they stop just short, so a shape crosses
+        itself only if the class does.
+
+        Parameters
+        ----------
+        mode : int
+            From 0, the mode that varies most.
+        deviations : float or array-like
+
+        Returns
+        -------
+        ndarray of shape (..., n_points, n_dims)
+
+        Examples
+        --------
+        >>> from skshape.datasets import load_glyphs
+        >>> SE3MarkovModel().fit(load_glyphs("S").curves).shape_along_mode(0, [-2, 2]).shape
+        (2, 64, 2)
+        """
+        modes, variances = self.modes_, self.mode_variances_
         if not 0 <= mode < len(modes):
             raise ValueError(f"mode is {mode}, but these curves vary along {len(modes)} modes.")
         scores = np.asarray(deviations, dtype=np.float64) * np.sqrt(variances[mode])
-        curves = chart.to_curves(scores.reshape(-1, 1) * modes[mode])
+        curves = self._variation.shapes_at(scores.reshape(-1, 1) * modes[mode])
         return curves.reshape(scores.shape + curves.shape[1:])
 
     def geodesic(self, start: ArrayLike, end: ArrayLike, n_steps: int = 7) -> FloatArray:
-        """Give (n_steps, n_points, n_dims) shapes from one curve to another, both included.
+        """Give the shapes on the way from one curve to another.
 
         Each edge turns at a steady rate about a fixed axis, as in equation 10.
+
+        Parameters
+        ----------
+        start, end : array-like of shape (n_vertices, n_dims)
+        n_steps : int, default=7
+            How many shapes to give, the two ends included.
+
+        Returns
+        -------
+        ndarray of shape (n_steps, n_points, n_dims)
+            Centred, and facing as ``start`` does.
+
+        Examples
+        --------
+        >>> from skshape.datasets import load_glyphs
+        >>> letters = load_glyphs("S").curves
+        >>> SE3MarkovModel().fit(letters).geodesic(letters[0], letters[1], 5).shape
+        (5, 64, 2)
         """
-        pair = self._read([start, end], name="(start, end)")
-        template, comparison = (
-            pair.descriptors[0, pair.as_given(0, self.comparison_)],
-            self.comparison_,
-        )
-        aligned: Samples = align(pair, template, comparison)
-        chart = fit_chart(aligned, comparison)
-        first, last = chart.to_vectors(aligned)
-        return chart.to_curves(np.linspace(first, last, check_count(n_steps, "n_steps", 2)))
+        pair = sample_finely(self._check_new([start, end], "(start, end)"), self.comparison_)
+        count = check_count(n_steps, "n_steps", 2)
+        return find_geodesic(pair, self.comparison_, self.upright_, count)
 
     @cached_property
-    def _statistics(self) -> tuple[Chart, FloatArray, FloatArray]:
+    def _variation(self) -> Variation:
         # Found on first use, since a classifier fits many models and needs none of this.
         check_is_fitted(self)
-        readings = Readings.of(self.samples_, self.comparison_)
-        _, chart, vectors = fit_common_chart(readings, self.comparison_)
-        return chart, *principal_modes(vectors)
+        samples = self.fine_samples_ or self.samples_
+        return fit_variation(samples, self.comparison_, self.upright, self.n_jobs)
 
     @property
     def mean_shape_(self) -> FloatArray:
-        return self._statistics[0].mean_shape
+        return self._variation.mean_shape
 
     @property
     def modes_(self) -> FloatArray:
-        return self._statistics[1]
+        return self._variation.modes
 
     @property
     def mode_variances_(self) -> FloatArray:
-        return self._statistics[2]
+        return self._variation.variances
+
+    @property
+    def upright_(self) -> bool:
+        return self._variation.template.upright
 
     @property
     def lags_(self) -> tuple[int, ...]:
@@ -274,7 +335,8 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
 
 
 def _fit_class(members: Readings, parameters: dict[str, Any]) -> SE3MarkovModel:
-    return SE3MarkovModel(**parameters)._fit_readings(members)
+    model = SE3MarkovModel(**parameters)
+    return model._fit_readings(members, model._comparison())
 
 
 def fit_class_models(

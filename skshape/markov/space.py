@@ -1,28 +1,35 @@
 """What the two shape spaces share: registering a sample, and then new curves with it."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.registration import Registration, SmoothCurves, fit_template, sample_finely
+from skshape.alignment.registration import (
+    Registration,
+    SmoothCurves,
+    Template,
+    fit_template,
+    sample_finely,
+)
 from skshape.alignment.registration.landmarks import locate_landmarks
 from skshape.arrays import Curves, FloatArray, IntArray
-from skshape.base import AligningEstimator
+from skshape.base import CurveEstimator, CurveTransformerMixin
 
 
-class ShapeSpace(TransformerMixin, AligningEstimator, ABC):
+class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
     """A transformer whose features are coordinates of registered curves."""
 
     upright: bool | str
+    template_: Any
+    mean_shape_: Annotated[FloatArray, "n_points, n_dims"]
 
     @abstractmethod
-    def _fit_space(self, registration: Registration) -> None:
+    def _fit_space(self, registration: Registration, template: Template) -> None:
         """Store the mean shape, and whatever else the features need."""
 
     @abstractmethod
@@ -91,9 +98,9 @@ class ShapeSpace(TransformerMixin, AligningEstimator, ABC):
         smooth, places = self._prepare(curves, landmarks, comparison)
         template = fit_template(smooth, comparison, self.upright, places, self.n_jobs)
         registration = template.register(smooth, places, self.n_jobs)
+        self._fit_space(registration, template)
         self.template_ = template
-        self._set_fitted(comparison, curves[0].shape[1])._fit_space(registration)
-        return self._posed(registration)
+        return self._set_fitted(comparison, curves[0].shape[1])._posed(registration)
 
     def register(self, X: Curves, landmarks: Curves | None = None) -> Registration:
         """Give each curve's corresponding points, rotation, centroid size and reflection.
@@ -120,8 +127,11 @@ class ShapeSpace(TransformerMixin, AligningEstimator, ABC):
             raise ValueError("This was fitted with landmarks, so pass these curves' landmarks too.")
         if landmarks is not None and not len(self.landmark_indices_):
             raise ValueError("This was fitted without landmarks. Pass them to fit as well.")
+        return self._posed(self._register(curves, landmarks))
+
+    def _register(self, curves: list[FloatArray], landmarks: Curves | None) -> Registration:
         smooth, places = self._prepare(curves, landmarks, self.comparison_)
-        return self._posed(self.template_.register(smooth, places, self.n_jobs))
+        return self.template_.register(smooth, places, self.n_jobs)
 
     def transform(self, X: Curves, landmarks: Curves | None = None) -> FloatArray:
         """Register curves with the mean shape, and give their features.
@@ -160,12 +170,12 @@ class ShapeSpace(TransformerMixin, AligningEstimator, ABC):
     @property
     def upright_(self) -> bool:
         check_is_fitted(self)
-        return self.template_.upright
+        return isinstance(self.template_, Template) and self.template_.upright
 
     @property
     def landmark_indices_(self) -> IntArray:
         check_is_fitted(self)
-        return self.template_.anchors
+        return getattr(self.template_, "anchors", np.empty(0, int))
 
     def _prepare(
         self, curves: list[FloatArray], landmarks: Curves | None, comparison: Comparison

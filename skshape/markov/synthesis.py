@@ -7,17 +7,17 @@ from scipy.ndimage import gaussian_filter1d
 
 from skshape import se3
 from skshape.alignment.correspondence import align_pair
-from skshape.arrays import FloatArray
-from skshape.curves import is_simple, signed_area
-from skshape.curves.crossings import untangle
+from skshape.arrays import FloatArray, IntArray
+from skshape.curves.redrawing import draw_simple_curves
 from skshape.markov.chain import Chain
 from skshape.markov.chart import Chart, fit_chart, principal_modes
 from skshape.markov.mixture import Mixture
+from skshape.threads import batches
 
 Draw = Callable[[int, np.random.RandomState], FloatArray]
 _PRIOR_TURN, _PRIOR_STRETCH, _PRIOR_REACH = 0.08, 0.03, 1 / 24
 _LARGEST_LOOP = 0.02  # of the area, among the loops that are mended
-_MOST_TRIES = 200  # for each simple curve
+_MOST_TRIES = 1000  # for each simple curve
 
 
 def independent_steps(chain: Chain, mixture: Mixture) -> Draw:
@@ -72,34 +72,31 @@ def joint_steps(chain: Chain, mixture: Mixture, facing: FloatArray) -> Draw:
     return draw
 
 
-def _make_simple(curve: FloatArray, closed: bool) -> FloatArray | None:
-    """Mend the slight crossings of an outline, as on a thin stalk. Give None for worse ones."""
-    if is_simple(curve, closed=closed):
-        return curve
-    if not closed:
-        return None
-    mended, in_loops = untangle(curve)
-    is_slight = in_loops < _LARGEST_LOOP * signed_area(mended)
-    return mended if is_slight and is_simple(mended, closed=True) else None
-
-
 def draw_curves(
     draws: list[Draw], mixture: Mixture, count: int, simple: bool, rng: np.random.RandomState
 ) -> FloatArray:
     """Draw from the chains by their weights, and redraw curves that must be simple and are not."""
-    kept: list[FloatArray] = []
-    n_tried = 0
-    while len(kept) < count:
-        if n_tried > _MOST_TRIES * (len(kept) + 3):
+
+    def draw(rows: IntArray, attempt: int = 0) -> FloatArray:
+        counts = rng.multinomial(len(rows), mixture.weights)
+        curves = np.concatenate([each(n, rng) for each, n in zip(draws, counts, strict=True) if n])
+        return curves[rng.permutation(len(rows))]
+
+    def draw_simple(n_curves: int) -> FloatArray:
+        curves, failed = draw_simple_curves(
+            draw,
+            n_curves,
+            closed=mixture.comparison.closed,
+            n_attempts=_MOST_TRIES,
+            largest_loop=_LARGEST_LOOP,
+        )
+        if failed.any():
             raise ValueError(
-                f"No simple curve could be drawn: {n_tried - len(kept)} of {n_tried} draws crossed "
-                "themselves. If this class does cross itself, pass simple=False."
+                f"No simple curve could be drawn: {_MOST_TRIES} draws in a row crossed themselves. "
+                "If this class does cross itself, pass simple=False."
             )
-        n_drawn = min(max(count - len(kept), 16 if n_tried else 1), 1024)
-        counts = rng.multinomial(n_drawn, mixture.weights)
-        curves = np.concatenate([draw(n, rng) for draw, n in zip(draws, counts, strict=True) if n])
-        for curve in curves[rng.permutation(n_drawn)]:
-            mended = _make_simple(curve, mixture.comparison.closed) if simple else curve
-            kept += [] if mended is None else [mended]
-        n_tried += n_drawn
-    return np.stack(kept[:count])
+        return curves
+
+    # One curve comes first, so that a class that always crosses itself is refused at once.
+    sizes = [1, *(rows.stop - rows.start for rows in batches(count - 1, 1024))]
+    return np.concatenate([draw_simple(n) if simple else draw(np.arange(n)) for n in sizes])

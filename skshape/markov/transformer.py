@@ -1,34 +1,48 @@
 """Curves as vectors, and vectors as curves."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
-from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from skshape.alignment.correspondence import Readings, align
+from skshape.alignment.registration import Registration, Template
 from skshape.arrays import Curves, FloatArray
-from skshape.base import AligningEstimator
-from skshape.markov.chart import fit_common_chart
-from skshape.threads import batches, run_each
+from skshape.markov.chart import Chart, fit_registered_chart
+from skshape.markov.path_template import PathTemplate
+from skshape.markov.space import ShapeSpace
 
 
-class TangentSpaceTransformer(TransformerMixin, AligningEstimator):
+class TangentSpaceTransformer(ShapeSpace):
     """Give each curve's coordinates in the tangent space at the mean shape.
 
     For each edge of the mean, the features are how far it turns and stretches to match the curve.
     Every vector is a curve again, so PCA on them is a morphospace whose every point is a shape.
+    The order of the training curves changes nothing.
 
     Parameters
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
         As in `pairwise_shape_distances`.
+    upright : "auto" or bool, default="auto"
+        As in `ProcrustesTransformer`.
 
     Attributes
     ----------
     mean_shape_ : ndarray of shape (n_points, n_dims)
+        It stands as an upright sample does, and otherwise takes the pose of a central curve.
+    upright_ : bool
+        Whether the sample was taken to be upright.
+    landmark_indices_ : ndarray of shape (n_landmarks,)
+        The point that each landmark became.
+
+    See Also
+    --------
+    ProcrustesTransformer : The coordinates of the same points.
+
+    References
+    ----------
+    Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on deformation
+    space", ICIP 2015.
 
     Examples
     --------
@@ -40,6 +54,9 @@ class TangentSpaceTransformer(TransformerMixin, AligningEstimator):
     (1, 64, 2)
     """
 
+    template_: Template | PathTemplate
+    chart_: Chart
+
     def __init__(
         self,
         *,
@@ -50,6 +67,7 @@ class TangentSpaceTransformer(TransformerMixin, AligningEstimator):
         directed: bool = False,
         normalize_size: bool = True,
         normalize_rotation: bool = True,
+        upright: bool | str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.n_points = n_points
@@ -59,43 +77,42 @@ class TangentSpaceTransformer(TransformerMixin, AligningEstimator):
         self.directed = directed
         self.normalize_size = normalize_size
         self.normalize_rotation = normalize_rotation
+        self.upright = upright
         self.n_jobs = n_jobs
 
-    def fit(self, X: Curves, y: Any = None) -> Self:
-        """Find the mean shape. ``y`` is ignored."""
-        self.fit_transform(X)
-        return self
-
-    def fit_transform(self, X: Curves, y: Any = None) -> FloatArray:
-        """Find the mean shape, and give the coordinates of the same curves."""
-        curves, comparison = self._check_training(X)
-        readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
-        self.template_, self.chart_, vectors = fit_common_chart(readings, comparison)
+    def _fit_space(self, registration: Registration, template: Template) -> None:
+        self.chart_ = fit_registered_chart(registration, template.comparison)
         self.mean_shape_ = self.chart_.mean_shape
-        self._set_fitted(comparison, curves[0].shape[1])
-        return vectors
 
-    def transform(self, X: Curves) -> FloatArray:
-        """Align each curve with the mean, and give (n_curves, n_features)."""
-        readings = self._read(X)
-        groups = map(readings.take, batches(len(readings.points), 4 * self.comparison_.batch_size))
-        return np.concatenate(run_each(self._to_vectors, groups, n_jobs=self.n_jobs))
+    def _axes(self) -> dict[str, int]:
+        return {"n_features": self.comparison_.n_features(self.n_dims_)}
 
-    def _to_vectors(self, readings: Readings) -> FloatArray:
-        return self.chart_.to_vectors(align(readings, self.template_, self.comparison_))
+    def _register(self, curves: list[FloatArray], landmarks: Curves | None) -> Registration:
+        if isinstance(self.template_, PathTemplate):
+            return self.template_.register(curves, self.n_jobs)
+        return super()._register(curves, landmarks)
 
-    def inverse_transform(self, X: ArrayLike) -> FloatArray:
-        """Give the curves (n_curves, n_points, n_dims) at these coordinates, centred."""
-        check_is_fitted(self)
-        vectors = check_array(X, dtype=np.float64)
-        if vectors.shape[1] != self.chart_.n_features:
-            raise ValueError(
-                f"X has {vectors.shape[1]} features, but transform gives {self.chart_.n_features}."
-            )
-        return self.chart_.to_curves(vectors)
+    def _posed(self, registration: Registration) -> Registration:
+        can_turn = self.comparison_.normalize_rotation
+        return registration.facing(self.chart_.reference) if can_turn else registration
+
+    def _to_features(self, registration: Registration) -> FloatArray:
+        return self.chart_.to_vectors(registration.as_samples())
+
+    def _to_curves(self, features: FloatArray) -> FloatArray:
+        return self.chart_.to_curves(features)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Name each edge's turn (two, in space) and stretch, and then log size if it counts."""
+        """Name each edge's turn (two, in space) and stretch, and then log size if it counts.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str
+        """
         check_is_fitted(self)
         kinds = ["turn", "stretch"] if self.n_dims_ == 2 else ["turn", "lift", "stretch"]
         names = [f"{kind}_{edge}" for edge in range(len(self.chart_.rotations)) for kind in kinds]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from skshape.alignment.registration import Registration
+from skshape.alignment.registration import Registration, Template
 from skshape.alignment.registration.superimposing import principal_pose, procrustes_mean
 from skshape.arrays import FloatArray
 from skshape.markov.space import ShapeSpace
@@ -58,6 +58,8 @@ class ProcrustesTransformer(ShapeSpace):
     ((3, 128), (64, 2))
     """
 
+    template_: Template
+
     def __init__(
         self,
         *,
@@ -81,12 +83,12 @@ class ProcrustesTransformer(ShapeSpace):
         self.upright = upright
         self.n_jobs = n_jobs
 
-    def _fit_space(self, registration: Registration) -> None:
-        can_turn = self.comparison_.normalize_rotation
+    def _fit_space(self, registration: Registration, template: Template) -> None:
+        can_turn = template.comparison.normalize_rotation
         mean = procrustes_mean(registration.points, can_turn)
-        if can_turn and not self.upright_:
+        if can_turn and not template.upright:
             mean = principal_pose(mean)
-        size = 1 if self.comparison_.normalize_size else registration.sizes.mean()
+        size = 1 if template.comparison.normalize_size else registration.sizes.mean()
         self.mean_shape_ = size * mean
 
     def _posed(self, registration: Registration) -> Registration:

@@ -5,7 +5,7 @@ moves by a hair. Here starts, rotations and warps are all continuous.
 """
 
 from skshape.alignment.registration.fitting import fit_template
-from skshape.alignment.registration.smoothing import SmoothCurves, sample_finely
+from skshape.alignment.registration.smoothing import SmoothCurves, fine_size, sample_finely
 from skshape.alignment.registration.template import Registration, Template
 
-__all__ = ["Registration", "SmoothCurves", "Template", "fit_template", "sample_finely"]
+__all__ = ["Registration", "SmoothCurves", "Template", "fine_size", "fit_template", "sample_finely"]

@@ -6,7 +6,7 @@ from skshape.alignment.comparison import Comparison, first_least
 from skshape.alignment.registration.landmarks import choose_anchors
 from skshape.alignment.registration.smoothing import SmoothCurves, low_pass, standardize
 from skshape.alignment.registration.splines import even_positions, interpolate, read_curves
-from skshape.alignment.registration.starts import UPRIGHT_TURN, turn_angles
+from skshape.alignment.registration.starts import UPRIGHT_TURN, find_starts, turn_angles
 from skshape.alignment.registration.template import Template
 from skshape.alignment.registration.upright import axes_agree
 from skshape.alignment.registration.warps import with_directions
@@ -15,11 +15,13 @@ from skshape.parameters import check_option
 from skshape.se3.motions import nearest_rotations
 from skshape.threads import batches, run_each
 
-_MOST_CURVES = 1000  # that shape a template
-_N_SEEDS = 4
+_MOST_CURVES = 500  # that shape a template
+_N_SEEDS = 3
 _MOST_ROUNDS = 50
 _MOST_ELASTIC_ROUNDS = 8
-_TOLERANCE = 1e-5  # of a mean's size
+_CHANCE = 4.0  # times the squared error: the asymmetry that is put down to chance
+_TOLERANCE = 1e-4  # of a mean's size
+_RELUCTANCE = 4.0  # an upright curve turns far only if that divides its misfit by this
 _UPRIGHT_LOSS = 2.0  # the most that keeping a sample upright may multiply its misfit by
 
 
@@ -32,21 +34,46 @@ def _by_centrality(curves: SmoothCurves) -> IntArray:
     return np.lexsort((*curves.points[:, 0].T, spectra.sum(axis=1).round(6), distances.round(6)))
 
 
+def _may_be_symmetric(template: Template, places: FloatArray | None) -> bool:
+    comparison = template.comparison
+    is_outline = comparison.closed and template.rigid_mean.shape[1] == 2
+    is_free = places is None and comparison.align is not None and comparison.normalize_rotation
+    return is_outline and is_free and not comparison.mirror
+
+
+def _without_chance_asymmetry(mean: FloatArray, squared_error: float) -> FloatArray:
+    """Shrink a mean towards its mirror image, as far as its sampling error explains the difference.
+
+    Where specimens share no plan, as flakes do not, a chance lean of the mean would decide which
+    way round some of them go, and another sample would decide otherwise.
+    """
+    comparison = Comparison(len(mean), True, "start", False, False, True, True)
+    image = (mean * [-1, 1])[None, ::-1]
+    lean = (mean - find_starts(image, mean, comparison).read(image, True)[0]) / 2
+    share = min(_CHANCE * squared_error / (np.square(lean).sum() + 1e-300), 1)
+    return standardize(mean - share * lean)[0]
+
+
 def _settle(
     template: Template, guides: FloatArray, places: FloatArray | None
 ) -> tuple[Template, float]:
-    """Iterate the rigid mean. Give it, and the curves' mean misfit."""
+    """Iterate the rigid mean. Give it, and the curves' mean misfit.
+
+    A curve that fits nearly as well two ways round counts both ways. Otherwise each would hold
+    the mean to the way that it first happened to fall.
+    """
     for _ in range(_MOST_ROUNDS):
-        starts = template.find_starts(guides, places)
-        mean = standardize(starts.read(guides, template.comparison.closed).mean(axis=0))[0]
-        is_held = np.abs(turn_angles(starts.rotations)) <= UPRIGHT_TURN
-        if template.upright and is_held.any():  # it stands as the curves do on average
-            mean = mean @ nearest_rotations(starts.rotations[is_held].sum(axis=0))
+        starts = template.find_starts(guides, places, hedge=True)
+        matched = starts.read(guides, template.comparison.closed)
+        mean = standardize(np.tensordot(starts.weights, matched, 1))[0]
+        held = starts.weights * (np.abs(turn_angles(starts.rotations)) <= UPRIGHT_TURN)
+        if template.upright and held.any():  # it stands as the curves do on average
+            mean = mean @ nearest_rotations(np.tensordot(held, starts.rotations, 1))
         change = np.linalg.norm(mean - template.rigid_mean)
         template = template._replace(rigid_mean=mean)
         if change < _TOLERANCE:
             break
-    return template, float(starts.misfits.mean())
+    return template, float(starts.weights @ starts.misfits / len(guides))
 
 
 def _fit_rigid(
@@ -62,6 +89,16 @@ def _fit_rigid(
     return results[first_least(np.array([100 * misfit for _, misfit in results]))]
 
 
+def _needed_reluctance(held: Template, guides: FloatArray, places: FloatArray | None) -> float:
+    """Give twice, on a log scale, the reluctance that keeps these curves upright.
+
+    Where their shapes alone do so, none is needed, and a new curve may come in any pose.
+    """
+    free = held._replace(reluctance=1.0)
+    ratios = held.find_starts(guides, places).misfits / free.find_starts(guides, places).misfits
+    return min(float(ratios.max()) ** 2, held.reluctance)
+
+
 def _from_farthest_point(mean: FloatArray) -> FloatArray:
     """Start an outline where it lies farthest from its centre, such as at a tip."""
     squares = np.square(low_pass(mean[None], 8, True)[0]).sum(axis=1) * len(mean)
@@ -72,16 +109,22 @@ def _from_farthest_point(mean: FloatArray) -> FloatArray:
     return standardize(read_curves(mean[None], positions, True)[0])[0]
 
 
+def _improve_warps(task: tuple[FloatArray, FloatArray], template: Template) -> FloatArray:
+    return template.find_warps(*task)
+
+
 def _fit_elastic(
     template: Template, guides: FloatArray, places: FloatArray | None, n_jobs: int | None
 ) -> Template:
     """Iterate the elastic mean, spaced so that the curves' warps average to none."""
     closed, (n_curves, count, n_dims) = template.comparison.closed, guides.shape
     fields = with_directions(template.find_starts(guides, places).read(guides, closed), closed)
-    groups, mean = [fields[rows] for rows in batches(n_curves, 128)], fields.mean(axis=0)
+    groups, mean = batches(n_curves, 128), fields.mean(axis=0)
+    warps = np.tile(np.linspace(0, 1, count + closed), (n_curves, 1))
     for _ in range(_MOST_ELASTIC_ROUNDS):
-        find_warps = template._replace(elastic_mean=mean).find_warps
-        warps = np.concatenate(run_each(find_warps, groups, n_jobs=n_jobs))
+        tasks = [(fields[rows], warps[rows]) for rows in groups]
+        trial = template._replace(elastic_mean=mean)
+        warps = np.concatenate(run_each(_improve_warps, tasks, trial, n_jobs=n_jobs))
         vectors = read_curves(fields, warps[:, :count], closed).reshape(n_curves, -1, n_dims)
         if template.comparison.normalize_rotation:
             rotations = nearest_rotations(mean.reshape(-1, n_dims).T @ vectors)
@@ -92,7 +135,7 @@ def _fit_elastic(
         centred = interpolate(even_positions(count, closed), average, even)
         previous = mean
         [mean] = read_curves(vectors.mean(axis=0).reshape(1, count, -1), centred, closed)
-        if np.linalg.norm(mean - previous) < 100 * _TOLERANCE * np.linalg.norm(mean):
+        if np.linalg.norm(mean - previous) < 10 * _TOLERANCE * np.linalg.norm(mean):
             break
     return template._replace(elastic_mean=mean)
 
@@ -115,13 +158,19 @@ def fit_template(
     spread = np.linspace(0, n_curves - 1, min(n_curves, _MOST_CURVES)).round().astype(int)
     rows = _by_centrality(curves)[spread]
     guides, places = curves.guides[rows], None if places is None else places[rows]
-    blank = Template(comparison, upright != "auto" and bool(upright), anchors, guides[0], None)
-    template, misfit = _fit_rigid(blank, guides, places, n_jobs)
+    free = Template(comparison, False, 1.0, anchors, guides[0], None)
+    held = free._replace(upright=True, reluctance=_RELUCTANCE)
+    template, misfit = _fit_rigid(
+        free if upright in ("auto", False) else held, guides, places, n_jobs
+    )
     if upright == "auto" and axes_agree(guides):
         # Axes also agree where half of the specimens lie upside down, but the misfit then tells.
-        held, held_misfit = _fit_rigid(blank._replace(upright=True), guides, places, n_jobs)
+        held, held_misfit = _fit_rigid(held, guides, places, n_jobs)
         if held_misfit <= _UPRIGHT_LOSS * misfit + 1e-6:
-            template = held
+            template = held._replace(reluctance=_needed_reluctance(held, guides, places))
+    if _may_be_symmetric(template, places):
+        mean = _without_chance_asymmetry(template.rigid_mean, 2 * misfit / len(guides))
+        template = template._replace(rigid_mean=mean)
     if comparison.closed and comparison.align is not None and places is None:
         template = template._replace(rigid_mean=_from_farthest_point(template.rigid_mean))
     if comparison.align == "elastic":

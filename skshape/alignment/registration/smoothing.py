@@ -29,17 +29,24 @@ def grid_size(comparison: Comparison, fineness: int = 1) -> int:
     return fineness * grid_step(comparison) * (comparison.n_points - n_ends) + n_ends
 
 
-def low_pass(values: FloatArray, harmonic: float, closed: bool) -> FloatArray:
-    """Filter along axis 1, halving ``harmonic``. An open curve keeps its ends.
+def fine_size(comparison: Comparison) -> int:
+    """Count the points that `sample_finely` gives."""
+    return grid_size(comparison, 1 if comparison.align is None else 2)
 
-    The gain is flat at first, so that, unlike a Gaussian, it does not shrink a curve.
-    """
+
+def low_pass_gains(harmonics: np.ndarray, halved: float) -> FloatArray:
+    """Give gains that are flat at first, so that, unlike a Gaussian, they do not shrink a curve."""
+    return 0.5 ** ((harmonics / halved) ** 4)
+
+
+def low_pass(values: FloatArray, harmonic: float, closed: bool) -> FloatArray:
+    """Filter along axis 1, halving ``harmonic``. An open curve keeps its ends."""
     count = values.shape[1]
     if closed:
-        gains = 0.5 ** ((np.arange(count // 2 + 1) / harmonic) ** 4)
+        gains = low_pass_gains(np.arange(count // 2 + 1), harmonic)
         return fft.irfft(fft.rfft(values, axis=1) * gains[:, None], count, axis=1)
     result = np.linspace(values[:, 0], values[:, -1], count, axis=1)
-    gains = 0.5 ** ((np.arange(1, count - 1) / (2 * harmonic)) ** 4)
+    gains = low_pass_gains(np.arange(1, count - 1) / 2, harmonic)
     waves = fft.dst((values - result)[:, 1:-1], 1, axis=1)
     result[:, 1:-1] += fft.idst(waves * gains[:, None], 1, axis=1)
     return result
@@ -62,7 +69,7 @@ def sample_finely(
     """
     samples = sample_curves(
         curves,
-        comparison.n_points if comparison.align is None else grid_size(comparison, 2),
+        fine_size(comparison),
         closed=comparison.closed,
         reorder=comparison.align is not None,
         directed=comparison.directed,
@@ -103,7 +110,7 @@ def _smooth(samples: Samples, comparison: Comparison) -> SmoothCurves:
     points[samples.mirrored, :, 0] *= -1
     if closed:  # so that an outline runs anticlockwise again
         points[samples.mirrored, 1:] = points[samples.mirrored, :0:-1]
-    even = even_positions(grid_size(comparison, 2), closed)
+    even = even_positions(fine_size(comparison), closed)
     if points.shape[1] != len(even):
         points = read_curves(points, even, closed)
     guides = low_pass(points, _GUIDE_HARMONIC, closed)

@@ -6,27 +6,31 @@ import numpy as np
 from scipy import fft
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.registration.smoothing import low_pass_gains, standardize
 from skshape.alignment.registration.splines import even_positions, read_curves
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.se3.motions import nearest_rotations
 
 UPRIGHT_TURN = np.radians(45)
-_DECISIVE = 4.0  # an upright curve turns farther only if that divides its misfit by this
+_DIRECTION_WEIGHT, _DIRECTION_HARMONIC = 0.5, 12
+_CONFIDENCE = 6.0  # a start that is worse by the mean misfit is less likely by e to this power
 _TIE = 1e-7
 
 
 class Starts(NamedTuple):
-    """Curves matched rigidly with a mean."""
+    """Ways to match curves rigidly with a mean."""
 
-    positions: FloatArray  # (n_curves, grid_size): the place that matches each of the mean's points
-    rotations: FloatArray  # (n_curves, n_dims, n_dims): applied after any reflection
+    curves: IntArray  # (n_starts,): whose each is
+    positions: FloatArray  # (n_starts, grid_size): the place that matches each of the mean's points
+    rotations: FloatArray  # (n_starts, n_dims, n_dims): applied after any reflection
     mirrored: BoolArray
     misfits: FloatArray  # 1 less the correlation with the mean
+    weights: FloatArray  # those of one curve add up to 1
 
-    def read(self, curves: FloatArray, closed: bool) -> FloatArray:
-        """Give the curves' matched points, turned to face the mean."""
-        turns = with_reflections(self.rotations, self.mirrored)
-        return read_curves(curves, self.positions, closed) @ turns.swapaxes(1, 2)
+    def read(self, guides: FloatArray, closed: bool) -> FloatArray:
+        """Give the matched points, turned to face the mean."""
+        turns = with_reflections(self.rotations, self.mirrored).swapaxes(1, 2).copy()
+        return read_curves(guides[self.curves], self.positions, closed) @ turns
 
 
 def with_reflections(matrices: FloatArray, mirrored: BoolArray) -> FloatArray:
@@ -48,6 +52,19 @@ def list_readings(comparison: Comparison, n_dims: int) -> BoolArray:
     if comparison.align is None and comparison.closed:  # landmarks are not made to run one way
         n_dims = 3
     return np.array(comparison.readings(n_dims))
+
+
+def _waves(curves: FloatArray) -> np.ndarray:
+    """Give the spectra (..., n_dims, n_harmonics) of outlines, at unit size.
+
+    Direction counts as well as place, so that a notch can tell which way up a heart is.
+    """
+    count = curves.shape[-2]
+    harmonics = np.arange(count // 2 + 1)
+    slopes = _DIRECTION_WEIGHT * harmonics * low_pass_gains(harmonics, _DIRECTION_HARMONIC)
+    waves = fft.rfft(curves.swapaxes(-1, -2)) * np.hypot(1, slopes)
+    squares = (waves.real**2 + waves.imag**2).sum(axis=(-2, -1), keepdims=True)
+    return waves / np.sqrt(2 * squares / count)
 
 
 def _best_correlations(moments: FloatArray) -> FloatArray:
@@ -89,67 +106,76 @@ def _peaks(scores: FloatArray, moments: FloatArray) -> tuple[np.ndarray, ...]:
 
 
 def _choose(
-    moments: FloatArray, allowed: BoolArray, can_turn: bool, upright: bool
-) -> tuple[IntArray, FloatArray, FloatArray, FloatArray]:
-    """Give each curve's best reading, start, rotation and misfit.
+    moments: FloatArray, allowed: BoolArray, can_turn: bool, reluctance: float, hedge: bool
+) -> tuple[np.ndarray, ...]:
+    """Give the curve, reading, start, rotation, misfit and weight of the best peaks.
 
     Being upright only chooses among the peaks and does not move them, so a specimen that is laid
     down a little askew gets the same points. One with no peak nearby may stay as it lies.
     """
     kinds = [_peaks(_best_correlations(moments), moments)] if can_turn else []
-    if upright or not can_turn:
+    if reluctance > 1 or not can_turn:
         kinds.append(_peaks(np.einsum("...ii", moments), moments))
     curve, reading, start, height, between = map(np.concatenate, zip(*kinds, strict=True))
-    misfits = np.where(allowed[curve, reading], 1 + _TIE - height, np.inf)
+    misfits = np.where(allowed[curve, reading], np.maximum(1 + 2 * _TIE - height, _TIE), np.inf)
     costs = misfits.copy()
-    if upright and can_turn:
-        costs[np.abs(turn_angles(nearest_rotations(between))) > UPRIGHT_TURN] *= _DECISIVE
+    if reluctance > 1 and can_turn:
+        costs[np.abs(turn_angles(nearest_rotations(between))) > UPRIGHT_TURN] *= reluctance
     order = np.lexsort((costs, curve))
-    best = order[np.searchsorted(curve[order], np.arange(len(moments)))]
-    unturned = np.broadcast_to(np.eye(moments.shape[-1]), between[best].shape)
-    rotations = nearest_rotations(between[best]) if can_turn else unturned
-    return reading[best], start[best], rotations, misfits[best]
+    kept = order[np.searchsorted(curve[order], np.arange(len(moments)))]
+    weights = np.ones(len(kept))
+    if hedge:
+        excess = (costs - costs[kept][curve]) / costs[kept].mean()
+        weights = np.maximum(np.exp(-_CONFIDENCE * excess) - 0.02, 0)
+        kept = np.flatnonzero(weights)
+        weights = (weights / np.bincount(curve, weights)[curve])[kept]
+    unturned = np.broadcast_to(np.eye(moments.shape[-1]), between[kept].shape)
+    rotations = nearest_rotations(between[kept]) if can_turn else unturned
+    return curve[kept], reading[kept], start[kept], rotations, misfits[kept], weights
+
+
+def _shifted_moments(guides: FloatArray, mean: FloatArray, backwards: bool) -> FloatArray:
+    """Correlate each axis of the mean with each of an outline, from each of its starts."""
+    waves = _waves(guides)[:, None]
+    products = _waves(mean).conj()[:, None] * (waves.conj() if backwards else waves)
+    return np.moveaxis(fft.irfft(products, len(mean)), -1, 1)
 
 
 def find_starts(
     guides: FloatArray,
     mean: FloatArray,
     comparison: Comparison,
-    upright: bool,
+    reluctance: float = 1.0,
     anchored: FloatArray | None = None,
+    hedge: bool = False,
 ) -> Starts:
     """Match guides with a mean, all centred and at unit centroid size.
 
+    A turn of more than `UPRIGHT_TURN` is taken only if it divides the misfit by ``reluctance``.
     ``anchored`` holds the positions (n_curves, n_readings, grid_size) that landmarks dictate,
-    and NaN for a reading that they rule out.
+    and NaN for a reading that they rule out. Each curve gets its best start, or with ``hedge``
+    all that are nearly as good.
     """
     n_curves, count, n_dims = guides.shape
     closed, readings = comparison.closed, list_readings(comparison, n_dims)
     allowed = np.ones((n_curves, len(readings)), bool)
     if anchored is None:
         even = even_positions(count, closed)
-        positions = np.where(readings[:, 1:], 1 - even, even) * np.ones((n_curves, 1, 1))
+        positions = np.where(readings[:, 1:], 1 - even, even)
+        positions = np.broadcast_to(positions, (n_curves, *positions.shape))
     else:
         allowed, positions = ~np.isnan(anchored[..., 0]), np.nan_to_num(anchored)
     if anchored is None and closed and comparison.align is not None:
-        waves = fft.rfft(guides.swapaxes(1, 2))[:, None]
-        mean_waves = fft.rfft(mean.T).conj()[:, None]
-        by_way = {
-            backwards: np.moveaxis(
-                fft.irfft(mean_waves * (waves.conj() if backwards else waves), count), -1, 1
-            )
-            for backwards in set(readings[:, 1])
-        }
-        each = [by_way[backwards] for backwards in readings[:, 1]]
+        by_way = {way: _shifted_moments(guides, mean, way) for way in set(readings[:, 1])}
+        each = [by_way[way] for way in readings[:, 1]]
     else:
-        each = [
-            (mean.T @ read_curves(guides, places, closed))[:, None]
-            for places in positions.swapaxes(0, 1)
-        ]
-    moments = with_reflections(np.stack(each), readings[:, 0]).swapaxes(0, 1)
-    reading, start, rotations, misfits = _choose(
-        moments, allowed, comparison.normalize_rotation, upright
+        spaced = (read_curves(guides, places, closed) for places in positions.swapaxes(0, 1))
+        each = [(mean.T @ standardize(curves)[0])[:, None] for curves in spaced]
+    moments = np.stack(each, axis=1)
+    moments[:, readings[:, 0], ..., 0] *= -1
+    curves, reading, start, rotations, misfits, weights = _choose(
+        moments, allowed, comparison.normalize_rotation, reluctance, hedge
     )
     mirrored, backwards = readings[reading].T
-    chosen = positions[np.arange(n_curves), reading] + np.where(backwards, -start, start)[:, None]
-    return Starts(chosen, rotations, mirrored, misfits)
+    chosen = positions[curves, reading] + np.where(backwards, -start, start)[:, None]
+    return Starts(curves, chosen, rotations, mirrored, misfits, weights)

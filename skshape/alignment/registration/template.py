@@ -1,6 +1,6 @@
 """What curves are registered with, and the result."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -51,6 +51,11 @@ class Registration(NamedTuple):
     mirrored: BoolArray
     centres: FloatArray
 
+    @classmethod
+    def join(cls, parts: list["Registration"]) -> "Registration":
+        """Put batches together."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     @property
     def angles(self) -> FloatArray:
         """How far each curve was turned after any reflection of x, in radians."""
@@ -80,25 +85,40 @@ class Template(NamedTuple):
 
     comparison: Comparison
     upright: bool
-    anchors: IntArray  # (n_landmarks,): the point that each landmark is
-    rigid_mean: FloatArray  # (grid_size, n_dims): what starts are found against
-    elastic_mean: FloatArray | None  # (grid_size, 2 * n_dims): what warps are found against
+    reluctance: Annotated[float, "positive"]  # to turn a curve far, as in `find_starts`
+    anchors: Annotated[IntArray, "n_landmarks", "< n_points"]  # the point that each landmark is
+    rigid_mean: Annotated[FloatArray, "n_grid, n_dims"]  # what starts are found against
+    elastic_mean: Annotated[FloatArray, "n_grid, n_fields"] | None  # and what warps are
 
-    def find_starts(self, guides: FloatArray, places: FloatArray | None) -> Starts:
+    def _axes(self) -> dict[str, int]:
+        if (self.elastic_mean is None) == (self.comparison.align == "elastic"):
+            raise ValueError("its means are not those that its alignment needs")
+        return {"n_grid": grid_size(self.comparison), "n_fields": 2 * self.rigid_mean.shape[1]}
+
+    def find_starts(
+        self, guides: FloatArray, places: FloatArray | None, hedge: bool = False
+    ) -> Starts:
         """Match guides rigidly. ``places`` are the positions of their landmarks."""
         require_alike(self.rigid_mean.shape, (grid_size(self.comparison), guides.shape[2]))
         anchored = None
         if places is not None:
             anchored = anchored_positions(places, self.anchors, self.comparison, guides.shape[2])
-        return find_starts(guides, self.rigid_mean, self.comparison, self.upright, anchored)
+        return find_starts(
+            guides, self.rigid_mean, self.comparison, self.reluctance, anchored, hedge
+        )
 
-    def find_warps(self, fields: FloatArray) -> FloatArray:
+    def find_warps(self, fields: FloatArray, begun: FloatArray | None = None) -> FloatArray:
         """Match rigidly matched curves, as from `with_directions`, with the elastic mean."""
         assert self.elastic_mean is not None
         require_alike(self.elastic_mean.shape, fields.shape[1:])
         anchors, comparison = self.anchors * grid_step(self.comparison), self.comparison
         return fit_warps(
-            fields, self.elastic_mean, anchors, comparison.closed, comparison.normalize_rotation
+            fields,
+            self.elastic_mean,
+            anchors,
+            comparison.closed,
+            comparison.normalize_rotation,
+            begun,
         )
 
     def register(
@@ -111,8 +131,7 @@ class Template(NamedTuple):
             (curves.take(rows), None if places is None else places[rows])
             for rows in batches(len(curves.guides), 128)
         ]
-        parts = run_each(self._register_batch, tasks, n_jobs=n_jobs)
-        return Registration(*map(np.concatenate, zip(*parts, strict=True)))
+        return Registration.join(run_each(self._register_batch, tasks, n_jobs=n_jobs))
 
     def _register_batch(self, task: tuple[SmoothCurves, FloatArray | None]) -> Registration:
         (guides, originals), places = task

@@ -1,7 +1,8 @@
 """Slide the points of rigidly matched curves along them, to match a mean more closely.
 
 The cost is the squared difference in place and in direction, plus a charge on the warp's slope
-that grows without bound as the slope nears zero, so points never pass each other.
+that grows without bound as the slope nears zero, so points never pass each other. The
+difference is summed along both curves, or it would pay to hurry past whatever does not match.
 """
 
 import numpy as np
@@ -11,11 +12,11 @@ from skshape.alignment.registration.splines import read_spline
 from skshape.arrays import BoolArray, FloatArray
 from skshape.compiling import kernel
 
-_STIFFNESS = 0.1
+_STIFFNESS = 0.2
 _DIRECTION_WEIGHT = 0.5  # a turn of one radian counts as a move of this many RMS radii
-_DIRECTION_HARMONIC = 12
+_DIRECTION_HARMONIC = 24
 _MOST_STEPS = 40
-_TOLERANCE = 2e-5  # of the curve's length
+_TOLERANCE = 1e-4  # of the curve's length
 
 
 def with_directions(guides: FloatArray, closed: bool) -> FloatArray:
@@ -31,14 +32,23 @@ def with_directions(guides: FloatArray, closed: bool) -> FloatArray:
 
 
 @kernel
-def _cost(values: FloatArray, target: FloatArray, warp: FloatArray, stiffness: float) -> float:
+def _squared_gaps(values: FloatArray, target: FloatArray, n_edges: int) -> FloatArray:
+    squares = np.zeros(n_edges + 1)
+    for row in range(len(target)):
+        for column in range(target.shape[1]):
+            squares[row] += (values[row, column] - target[row, column]) ** 2
+    if len(target) == n_edges:
+        squares[-1] = squares[0]
+    return squares
+
+
+@kernel
+def _cost(squares: FloatArray, warp: FloatArray, stiffness: float) -> float:
     total, n_edges = 0.0, len(warp) - 1
     for edge in range(n_edges):
         slope = (warp[edge + 1] - warp[edge]) * n_edges
+        total += (1 + slope) * (squares[edge] + squares[edge + 1]) / 4
         total += stiffness * (slope - 1) ** 2 / slope if slope > 0 else np.inf
-    for row in range(len(target)):
-        for column in range(target.shape[1]):
-            total += (values[row, column] - target[row, column]) ** 2
     return total
 
 
@@ -60,6 +70,7 @@ def _gauss_newton_step(
     values: FloatArray,
     slopes: FloatArray,
     target: FloatArray,
+    squares: FloatArray,
     warp: FloatArray,
     pinned: BoolArray,
     can_shift: bool,
@@ -86,18 +97,24 @@ def _gauss_newton_step(
                 one, other = first + plane, first + (plane + 1 if plane + 1 < n_dims else 0)
                 jacobian[1 + plane, one] = target[row, other]
                 jacobian[1 + plane, other] = -target[row, one]
+        ahead = 1 + (warp[row + 1] - warp[row]) * n_edges if row < n_edges else 0.0
+        behind = 1 + (warp[row] - warp[row - 1]) * n_edges if row else 0.0
+        if row == 0 and count == n_edges:
+            behind = 1 + (warp[-1] - warp[-2]) * n_edges
         for left in range(size):
             for right in range(left, size + 1):
                 product = 0.0
                 for column in range(n_columns):
                     product += jacobian[left, column] * jacobian[right, column]
+                product *= (ahead + behind) / 4
                 corner[left, right] += product
                 if left == 0:
                     border[row, right] = product
         diagonal[row] = border[row, 0]
     for edge in range(n_edges):
         inverse = 1 / ((warp[edge + 1] - warp[edge]) * n_edges)
-        pull = 0.5 * stiffness * n_edges * (1 - inverse**2)
+        pull = stiffness * (1 - inverse**2) + (squares[edge] + squares[edge + 1]) / 4
+        pull *= n_edges / 2
         beside[edge] = -stiffness * n_edges**2 * inverse**3
         diagonal[edge] -= beside[edge]
         diagonal[edge + 1] -= beside[edge]
@@ -152,17 +169,19 @@ def _fit_warps(
     for index in range(len(fields)):
         warp, target = warps[index], mean.copy()
         read_spline(fields[index], warp[:count], closed, values, slopes)
-        cost = _cost(values, target, warp, stiffness)
+        squares = _squared_gaps(values, target, len(warp) - 1)
+        cost = _cost(squares, warp, stiffness)
         for _ in range(_MOST_STEPS):
             step, angles = _gauss_newton_step(
-                values, slopes, target, warp, pinned, can_shift, n_planes, stiffness
+                values, slopes, target, squares, warp, pinned, can_shift, n_planes, stiffness
             )
             reach, share = np.abs(step).max(), 1.0
             while share * reach > _TOLERANCE:
                 trial, turned = warp + share * step, target.copy()
                 _turn(turned, share * angles)
                 read_spline(fields[index], trial[:count], closed, values, slopes)
-                trial_cost = _cost(values, turned, trial, stiffness)
+                squares = _squared_gaps(values, turned, len(warp) - 1)
+                trial_cost = _cost(squares, trial, stiffness)
                 if trial_cost < cost:
                     warp, target, cost = trial, turned, trial_cost
                     break
@@ -175,17 +194,23 @@ def _fit_warps(
 
 
 def fit_warps(
-    fields: FloatArray, mean: FloatArray, anchors: np.ndarray, closed: bool, can_turn: bool
+    fields: FloatArray,
+    mean: FloatArray,
+    anchors: np.ndarray,
+    closed: bool,
+    can_turn: bool,
+    begun: FloatArray | None,
 ) -> FloatArray:
     """Give the positions (n_curves, n_edges + 1) on each curve that match the mean's points.
 
     ``fields`` and ``mean`` are as from `with_directions`. The points ``anchors`` stay where
-    they are, as do the ends of an open curve.
+    they are, as do the ends of an open curve. The search sets out from the warps ``begun``.
     """
     n_edges = len(mean) - (not closed)
     pinned = np.zeros(n_edges + 1, bool)
     pinned[[0, -1, *anchors]] = True
-    warps = np.tile(np.linspace(0, 1, n_edges + 1), (len(fields), 1))
+    warps = np.empty((len(fields), n_edges + 1))
+    warps[:] = np.linspace(0, 1, n_edges + 1) if begun is None else begun
     n_planes = 0 if not can_turn else 1 if mean.shape[1] == 4 else 3
     can_shift = closed and not len(anchors)
     mean = np.require(mean, np.float64, ["C", "W"])

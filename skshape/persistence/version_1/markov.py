@@ -6,6 +6,7 @@ from skshape import curves
 from skshape.alignment import comparison
 from skshape.arrays import FloatArray, IntArray
 from skshape.markov import SE3MarkovModel, TangentSpaceTransformer, chain, chart, mixture
+from skshape.markov.path_template import PathTemplate
 from skshape.persistence.version_1.common import Comparison, Samples, with_attributes
 
 
@@ -87,6 +88,7 @@ def migrate_model(old: Model) -> SE3MarkovModel:
         SE3MarkovModel(**old.parameters),
         mixture_=mixture.Mixture(rules, old.mixture_.lags, chains, old.mixture_.assignments),
         samples_=curves.Samples(*old.samples_),
+        fine_samples_=None,
         comparison_=rules,
         n_dims_=old.n_dims_,
     )
@@ -97,18 +99,11 @@ def migrate_transformer(old: Transformer) -> TangentSpaceTransformer:
     rules = comparison.Comparison(*old.comparison_)
     return with_attributes(
         TangentSpaceTransformer(**old.parameters),
-        template_=old.template_,
-        chart_=chart.Chart(rules, *old.chart_[1:]),
+        template_=PathTemplate(rules, old.template_),
+        chart_=chart.Chart(
+            rules, *old.chart_[1:], sharpening=1 / 8, finest_harmonic=rules.n_points
+        ),
         mean_shape_=old.mean_shape_,
         comparison_=rules,
         n_dims_=old.n_dims_,
     )
-
-
-# These belong on the classes, with their axes.
-SE3MarkovModel.__annotations__ |= {"mixture_": mixture.Mixture, "samples_": curves.Samples}
-TangentSpaceTransformer.__annotations__ |= {
-    "template_": FloatArray,
-    "chart_": chart.Chart,
-    "mean_shape_": FloatArray,
-}
