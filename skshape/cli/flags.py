@@ -15,7 +15,7 @@ _RENAMED = {
     r"\bn_jobs\b": "--jobs",
     r"\bn_(points|parts|landmarks)(?= (==|must))": r"--n-\1",
     r" with shapes\[rows\]": "",
-    r"evaluate_regression": "--regression",
+    "evaluate_regression": "--regression",
     r"shapes\.curves in place of the record": "--split-pictures",
 }
 _KEYWORD = re.compile(

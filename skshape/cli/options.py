@@ -64,11 +64,3 @@ def comparison(args: Namespace, closed: bool) -> dict[str, Any]:
         "normalize_rotation": not args.keep_rotation,
         "n_jobs": args.jobs,
     }
-
-
-def grid(args: Namespace) -> dict[str, Any]:
-    """Give the values of ``n_points`` and ``mirror`` to try."""
-    return {
-        "n_points": args.n_points,
-        "mirror": (False, True) if args.mirror is None else [args.mirror],
-    }

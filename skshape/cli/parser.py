@@ -10,6 +10,7 @@ from skshape import __version__
 _COMMANDS = [
     "demo",
     "explore",
+    "measure",
     "evaluate",
     "fit",
     "predict",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import skshape
+from skshape.cli.output import Rows, as_rows
 
 
 def add_reading(parser: ArgumentParser, what: str = "a folder or files of shapes") -> None:
@@ -89,6 +90,23 @@ def column(shapes: skshape.io.Shapes, name: str, flag: str) -> Any:
             f"as for {blank[0]}. Fill it in, or name another."
         )
     return shapes.table[name]
+
+
+def with_table(args: Namespace, shapes: skshape.io.Shapes, rows: Rows, curves: Any = None) -> Rows:
+    """Follow each row with its curve's values in the columns that ``--table`` or ``--label`` added.
+
+    ``curves`` gives each row's curve, unless there is one row for each.
+    """
+    from skshape.io.shapes import COLUMNS
+
+    names = [name for name in shapes.table if name not in COLUMNS] if args.table else []
+    table = shapes.table[list(dict.fromkeys([*names, *filter(None, [args.label])]))]
+    if not len(table.columns):
+        return rows
+    taken = {name for row in rows for name in row}
+    known = as_rows(table.rename(columns=lambda name: f"{name}_2" if name in taken else name))
+    curves = range(len(rows)) if curves is None else curves
+    return [row | known[curve] for row, curve in zip(rows, curves, strict=True)]
 
 
 def title_of(args: Namespace) -> str:

@@ -31,7 +31,7 @@ def held_out_splits(folds: IntArray) -> list[Split]:
 def tuning_splits(
     folds: IntArray, strata: IntArray, groups: IntArray, rng: np.random.RandomState
 ) -> list[Split]:
-    """Give two splits, so that each fold is outside the training rows of at least one.
+    """Give splits such that each fold is outside the training rows of at least one.
 
     A model that was fitted to some folds serves to tune every other fold, by its errors on the
     rest. So two fits of each setting do for all the folds.
@@ -43,5 +43,5 @@ def tuning_splits(
     splits = []
     for _, rows in held_out_splits(folds):  # two folds leave no rest, so each is halved
         halves = draw_folds(strata[rows], groups[rows], 2, rng)
-        splits.append((rows[halves == 0], rows[halves == 1]))
+        splits += [(rows[train], rows[test]) for train, test in held_out_splits(halves)]
     return splits

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.alignment import Alignment, find_alignment
-from skshape.alignment.correspondence import align_pair
 from skshape.arrays import Curves, FloatArray
-from skshape.curves import as_path
+from skshape.curves import as_path, check_curves
 from skshape.plot.drawing import (
     BLUE,
     CELL,
@@ -22,6 +21,12 @@ from skshape.plot.drawing import (
     write,
 )
 from skshape.retrieval import MahalanobisShapeRetriever
+
+
+def shared_parameters(estimator: Any) -> dict[str, Any]:
+    """Give those of an estimator's parameters that say what counts as the same shape."""
+    names = "n_points closed align mirror directed normalize_size normalize_rotation n_jobs"
+    return {name: getattr(estimator, name) for name in names.split()}
 
 
 class AlignmentDisplay(Display):
@@ -91,31 +96,34 @@ class RetrievalDisplay(Display):
         ax: Any = None,
     ) -> Self:
         """Search a fitted retriever's gallery for each curve."""
-        queries = retriever._check_new(X)
+        queries = check_curves(X, closed=False)
         distances, indices = retriever.kneighbors(queries, n_neighbors)
         names = indices if retriever.labels_ is None else retriever.labels_[indices]
-        return cls.from_hits(
-            retriever, queries, distances, indices, ["query"] * len(queries), names
-        ).plot(ax)
+        options = shared_parameters(retriever)
+        return cls.from_hits(queries, retriever.curves_[indices], distances, names, **options).plot(
+            ax
+        )
 
     @classmethod
     def from_hits(
         cls,
-        retriever: MahalanobisShapeRetriever,
         queries: list[FloatArray],
+        hits: FloatArray,
         distances: FloatArray,
-        indices: np.ndarray,
-        query_names: Any,
         hit_names: Any,
+        **options: Any,
     ) -> Self:
-        """Align the hits that ``kneighbors`` gave, and draw nothing yet."""
-        comparison, alignments, captions = retriever.comparison_, [], []
-        for row, query in enumerate(queries):
-            hits = retriever.gallery_.take(indices[row]).samples.in_input_coordinates()
-            alignments.append([align_pair([hit, query], comparison) for hit in hits])
-            found = zip(hit_names[row], distances[row], strict=True)
-            captions.append([query_names[row], *(f"{name}\n{far:.3f}" for name, far in found)])
-        return cls(alignments, captions, comparison.closed)
+        """Align each query's hits, with the options of `find_alignment`, and draw nothing yet."""
+        options.pop("n_jobs", None)
+        alignments = [
+            [find_alignment(as_path(hit, options["closed"]), query, **options) for hit in own]
+            for query, own in zip(queries, hits, strict=True)
+        ]
+        captions = [
+            ["query", *map("{}\n{:.3f}".format, names, far)]
+            for names, far in zip(hit_names, distances, strict=True)
+        ]
+        return cls(alignments, captions, options["closed"])
 
     def _draw(self, ax: Any) -> list[Any]:
         lines, texts = [], []
@@ -126,7 +134,7 @@ class RetrievalDisplay(Display):
                 cuts = np.linspace(0, len(path) - 1, len(COLOURS) + 1).astype(int)
                 lines += [path[start : stop + 1] for start, stop in pairwise(cuts)]
             for (x, y), caption in zip(cells, captions, strict=True):
-                texts.append(write(ax, x, y - 0.48, caption, width=18, va="top", fontsize=7.5))
+                texts.append(write(ax, x, y - 0.48, caption, width=17, va="top", fontsize=7.5))
         ax.update_datalim([(-0.55, 0.45), (cells[-1][0] + 0.55, cells[-1][1] - 0.95)])
         ax.margins(0)
         return [draw_lines(ax, lines, colors=COLOURS, linewidths=1.7), *texts]

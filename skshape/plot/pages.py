@@ -20,6 +20,7 @@ from skshape.curves import resample
 from skshape.io import atomic_write
 from skshape.plot.drawing import BLUE, FittedFigure, flatten, shorten
 
+MOST_PICTURED = 500  # mistakes or queries; the rest are listed without pictures
 _MOST_VECTOR_DOTS = 3000  # more are drawn as pixels, which a browser shows faster
 _MOST_HOVER_POINTS = 400_000  # of all the outlines behind one picture: about 2 MB
 _THUMBNAIL_POINTS, _THUMBNAIL_WIDTH = 160, 200

@@ -42,9 +42,24 @@ def test_index_and_search(run, options, tmp_path):
     run(f"index flowers -o gallery {options}")
     hits = run("search gallery new.png -k 4 --report hits.html")
     assert sorted(name[-5:] for name in hits.name) == ["0.png", "1.png", "2.png", "3.png"]
+    assert hits.novelty.between(0, 1).all()
     assert hits.distance.is_monotonic_increasing
     assert "new.png" in (tmp_path / "hits.html").read_text()
     assert "only 12 shapes" in run("search gallery new.png -k 13", 1)
+
+
+def test_a_search_report_does_not_search_again(run, monkeypatch):
+    run("index flowers -o gallery")
+    search, calls = skshape.MahalanobisShapeRetriever.kneighbors, []
+    monkeypatch.setattr(
+        skshape.MahalanobisShapeRetriever,
+        "kneighbors",
+        lambda *given, **named: calls.append(1) or search(*given, **named),
+    )
+    run("search gallery new.png")
+    without_report = len(calls)
+    run("search gallery new.png --report")
+    assert len(calls) == 2 * without_report
 
 
 def test_closed_is_taken_from_the_files(run):

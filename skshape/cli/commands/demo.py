@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import skshape
-from skshape.cli.commands.evaluate import evaluate_shapes
+from skshape.cli.commands.evaluate import conclude
 from skshape.cli.options import add_format, add_report
 from skshape.cli.output import Rows, note
 
@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Rows:
     note(args, "Classifying letters across fonts. The first run also compiles the kernels.")
     shapes = skshape.datasets.load_glyphs("ACEFGKMRSW")
-    return evaluate_shapes(
-        args, shapes, None, "Letters in 20 fonts", n_points=(16, 32, 64), n_folds=3
+    evaluation = skshape.evaluation.evaluate(
+        shapes, n_points=(16, 32, 64), n_folds=3, n_jobs=args.jobs, progress=not args.quiet
     )
+    return conclude(args, shapes, evaluation, None, "Letters in 20 fonts")

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 import skshape
 from skshape.cli.options import add_format
 from skshape.cli.output import Rows
-from skshape.cli.reading import add_reading, read
+from skshape.cli.reading import add_reading, read, with_table
 
 HELP = "count and measure the lobes and limbs of outlines"
 
@@ -25,7 +25,8 @@ def run(args: Namespace) -> Rows:
     if not shapes.closed:
         raise ValueError("These curves are open, and only closed outlines have parts.")
     tables = run_each(_part_rows, range(len(shapes)), shapes, n_parts, n_jobs=1)
-    return [row for rows in tables for row in rows]
+    curves = [curve for curve, rows in enumerate(tables) for _ in rows]
+    return with_table(args, shapes, [row for rows in tables for row in rows], curves)
 
 
 def _part_rows(index: int, shapes: skshape.io.Shapes, n_parts: int | str) -> Rows:

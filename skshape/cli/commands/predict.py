@@ -5,7 +5,7 @@ from pathlib import Path
 
 from skshape.cli.options import add_format
 from skshape.cli.output import Rows
-from skshape.cli.reading import add_reading, load_model, read
+from skshape.cli.reading import add_reading, load_model, read, with_table
 
 HELP = "classify shapes"
 
@@ -20,7 +20,9 @@ def run(args: Namespace) -> Rows:
     model, _ = load_model(args, "predict_proba", maker="fit")
     shapes = read(args, model.closed)
     chances = model.predict_proba(shapes.curves)
-    rows = zip(
-        shapes.names, model.classes_[chances.argmax(axis=1)], chances.max(axis=1), strict=True
-    )
-    return [{"name": name, "label": label, "probability": round(p, 6)} for name, label, p in rows]
+    labels = model.classes_[chances.argmax(axis=1)]
+    rows = [
+        {"name": name, "label": label, "probability": round(chance, 6)}
+        for name, label, chance in zip(shapes.names, labels, chances.max(axis=1), strict=True)
+    ]
+    return with_table(args, shapes, rows)

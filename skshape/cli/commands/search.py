@@ -6,7 +6,7 @@ from pathlib import Path
 import skshape
 from skshape.cli.options import add_format, add_report
 from skshape.cli.output import Rows
-from skshape.cli.reading import add_reading, load_model, read
+from skshape.cli.reading import add_reading, load_model, read, with_table
 
 HELP = "find the shapes in a gallery most like each query"
 
@@ -26,17 +26,28 @@ def run(args: Namespace) -> Rows:
     labels = metadata.get("labels", retriever.labels_)
     count = min(10, size) if args.neighbors is None else args.neighbors
     distances, indices = retriever.kneighbors(shapes.curves, count)
+    novelty = retriever.novelty(shapes.curves) if size > 1 else None
     if args.report:
-        options = {"n_neighbors": count, "query_names": shapes.names, "gallery_names": names}
-        skshape.plot.write_search_report(args.report, retriever, shapes.curves, **options)
-    return [
+        skshape.plot.write_search_report(
+            args.report,
+            retriever,
+            shapes.curves,
+            query_names=shapes.names,
+            gallery_names=names,
+            gallery_labels=labels,
+            hits=(distances, indices),
+            novelty=novelty,
+        )
+    rows = [
         {
             "query": query,
             "rank": rank + 1,
             "name": names[hit],
             "label": "" if labels is None else labels[hit],
             "distance": round(distances[row, rank], 6),
+            "novelty": None if novelty is None else round(novelty[row], 6),
         }
         for row, query in enumerate(shapes.names)
         for rank, hit in enumerate(indices[row])
     ]
+    return with_table(args, shapes, rows, [row // count for row in range(len(rows))])
