@@ -14,7 +14,8 @@ def _gap(vertices: FloatArray) -> float:
 
 def edge_lengths(vertices: FloatArray) -> FloatArray:
     """Measure the edges between consecutive vertices."""
-    return np.linalg.norm(np.diff(vertices, axis=0), axis=1)
+    moves = vertices[1:] - vertices[:-1]
+    return np.sqrt(np.einsum("ij,ij->i", moves, moves))
 
 
 def ends_meet(vertices: FloatArray) -> bool:

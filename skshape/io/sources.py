@@ -17,7 +17,9 @@ from skshape.io.text import format_suffix
 _SYSTEM = re.compile(r"\.(?!\d)|~\$|(__MACOSX|__pycache__|thumbs\.db|desktop\.ini)$", re.IGNORECASE)
 _NOTES = "read_?me|licen[cs]e|copying|citation|changelog"
 _DOCUMENT = re.compile(rf"({_NOTES})([^.]*\.(md|rst))?$|read_?me[^.]*\.txt$", re.IGNORECASE)
-_NOTE_OR_DATA = re.compile(rf"({_NOTES})[^.]*\.txt$", re.IGNORECASE)
+_NOTE_OR_DATA = re.compile(
+    rf"(({_NOTES})[^.\d]*|classes|labels|train|val|test)\.txt$", re.IGNORECASE
+)
 _TRAILING_NUMBER = re.compile(r"[\s_.-]*(\(\d+\)|\d+)$")
 _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 

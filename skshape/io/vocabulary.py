@@ -8,7 +8,18 @@ LABEL_WORDS = (
 )
 OBJECT_WORDS = (
     *("name", "id", "curve", "shape", "specimen", "object", "contour", "outline", "polygon"),
-    *("file", "filename", "image", "individual", "sample", "cell", "leaf", "roi", "track"),
+    *(
+        "file",
+        "filename",
+        "image",
+        "picture",
+        "individual",
+        "sample",
+        "cell",
+        "leaf",
+        "roi",
+        "track",
+    ),
     *("trajectory", "streamline", "fibre", "fiber", "path"),
 )
 POINT_WORDS = ("point", "pt", "vertex", "node", "landmark", "lm", "order", "time", "t")

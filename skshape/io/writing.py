@@ -31,14 +31,15 @@ def write_shapes(
     n_landmarks: int | None = None,
     y_direction: str = "auto",
 ) -> None:
-    """Write curves to one CSV, TPS or SVG file, from which read_shapes gets them back exactly.
+    """Write curves to one file, for another program or for read_shapes to read back.
 
     The file appears whole or not at all, and replaces any of the same name that is not read-only.
 
     Parameters
     ----------
     path : str or path-like
-        Its suffix chooses the format: ``.csv``, ``.tps`` or, for planar curves, ``.svg``.
+        Its suffix chooses the format: ``.csv``, ``.tps`` or, for planar curves, ``.svg``,
+        ``.geojson``, and ImageJ's ``.zip`` or ``.roi``, which round coordinates to float32.
     curves : Shapes, list, object array, Series or 3-D array
         Curves of any lengths, all planar or all in space. A record brings its own labels, names,
         closedness, table and landmarks.

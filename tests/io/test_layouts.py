@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skshape import read_shapes
+from skshape.io.raster.choosing import CUT
 from tests.io.figures import areas, distances, letter_f, save_image, save_text
 from tests.io.outlines import APART, STACKED, flower, long_table, read, rows
 
@@ -150,6 +151,23 @@ def test_curves_may_stand_side_by_side(header, curves, tmp_path):
     assert shapes.left_out == {}
 
 
+def test_longitudes_and_latitudes_are_laid_flat(tmp_path):
+    pytest.importorskip("pyproj")
+    angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
+    lake = np.column_stack([25 + 0.2 * np.cos(angles), 60 + 0.1 * np.sin(angles)])
+    text = "lat,lon\n" + rows(lake, "{y},{x}")
+    assert_allclose(np.ptp(read(tmp_path, text).curves[0], axis=0), 22_300, rtol=0.005)
+    assert_array_equal(read(tmp_path, text, coordinate_columns=["lon", "lat"]).curves, [lake])
+
+
+def test_a_folder_of_yolo_labels_has_notes_and_empty_files(tmp_path):
+    for name, text in {"a": "1 0.1 0.1 0.9 0.1 0.5 0.8\n", "b": ""}.items():
+        save_image(tmp_path / f"{name}.png", letter_f())
+        save_text(tmp_path / f"{name}.txt", text)
+    save_text(tmp_path / "classes.txt", "oak\nelm\n")
+    assert read_shapes(tmp_path).labels.tolist() == ["elm"]
+
+
 def test_gzipped_text_reads_as_the_plain_text(tmp_path):
     (tmp_path / "oak-1.csv.gz").write_bytes(gzip.compress(long_table("id", "a b c d").encode()))
     shapes = read_shapes(tmp_path)
@@ -168,7 +186,7 @@ def test_cellpose_outlines_are_read_once_with_y_up(tmp_path):
     shapes = read_shapes(tmp_path)
     assert_array_equal(shapes.curves, np.round(FLIPPED))
     assert set(shapes.table["picture"]) == {"well"}
-    assert shapes.left_out["well_cp_outlines.txt"] == {"objects cut by the frame": 1, "points": 1}
+    assert shapes.left_out["well_cp_outlines.txt"] == {CUT: 1, "points": 1}
     assert read_shapes(tmp_path, keep_cut=True).table["object"].tolist() == list("12346")
 
 

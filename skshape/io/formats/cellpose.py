@@ -7,6 +7,7 @@ import numpy as np
 
 from skshape.io.contents import Contents, ReadObject
 from skshape.io.options import ReadOptions, negate_y
+from skshape.io.raster.choosing import CUT
 
 _NAME = re.compile(r"(.*)_cp_outlines\.txt(\.gz)?", re.IGNORECASE)
 _LINE = re.compile(r"[\d,]*")
@@ -42,7 +43,7 @@ def read_cellpose(text: str, path: Path, options: ReadOptions) -> Contents:
         # The file does not give the picture's size, so only two sides of the frame are known.
         is_cut = bool((points == 0).any())
         if is_cut and not options.keep_cut:
-            contents.left_out["objects cut by the frame"] += 1
+            contents.left_out[CUT] += 1
             continue
         vertices = negate_y(points) if options.is_y_down(usually=True) else points
         found = ReadObject(vertices, True, str(number), picture=picture)

@@ -8,6 +8,7 @@ import numpy as np
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import check_curve
 from skshape.io.contents import Contents, ReadObject, SpecimenTableError
+from skshape.io.geography import find_centre, project
 from skshape.io.options import ReadOptions, negate_y
 from skshape.io.tables import parting, wide
 from skshape.io.tables.columns import NAME_THEM, split_name
@@ -35,6 +36,10 @@ def read_table(texts: Iterator[str], options: ReadOptions) -> Contents:
     contents = Contents()
     read = _read_wide if rows.coordinates.is_wide else _read_long
     contents.objects = read(rows, roles, options, contents.left_out)
+    if rows.coordinates.are_degrees and (np.nanmax(np.abs(rows.numbers[:, 1])) <= 90):
+        for found in filter(lambda found: len(found.vertices), contents.objects):
+            degrees = found.vertices[:, :2]
+            found.vertices[:, :2] = project(degrees, find_centre(degrees))
     if options.is_y_down(usually=rows.coordinates.is_y_down):
         for found in contents.objects:
             found.vertices = negate_y(found.vertices)

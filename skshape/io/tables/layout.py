@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from skshape.arrays import IntArray
-from skshape.io.contents import NotShapesError, SpecimenTableError
+from skshape.io.contents import BlankError, NotShapesError, SpecimenTableError
 from skshape.io.limits import MAX_FILE_VERTICES, check_limit
 from skshape.io.tables.numbers import is_number, parse_numbers
 from skshape.io.tables.values import MISSING
@@ -119,6 +119,8 @@ def _first_row(rows: list[list[str]], separator: str) -> int:
         for row in rows
     ]
     if not any(shapes):
+        if len(rows) == 1 and names_axes(rows[0]):
+            raise BlankError(NO_ROWS)
         is_table = separator != " " and len(rows) > 1 and len(rows[0]) == len(rows[-1]) > 1
         is_list = is_table and not any(map(is_number, rows[0])) and not names_axes(rows[0])
         raise (SpecimenTableError if is_list else NotShapesError)(NO_ROWS)
@@ -195,7 +197,7 @@ def _has_row_names(header: list[str], points: list[list[str]]) -> bool:
 
 def split_block(text: str, first_line: int, layout: Layout) -> Block:
     """Cut whole lines into cells. The first of them is line ``first_line`` of the file."""
-    lines = text.split("\n")
+    lines = text.replace("\ufeff", "").split("\n")
     places = [
         place
         for place, line in enumerate(lines)
@@ -213,7 +215,7 @@ def split_block(text: str, first_line: int, layout: Layout) -> Block:
     check_limit(most * len(texts), MAX_FILE_VERTICES, "cells in a few lines of unlike lengths")
     try:
         frame = pd.read_csv(
-            io.StringIO("\n".join(texts).replace("\ufeff", "")),
+            io.StringIO("\n".join(texts)),
             sep=r"\s+" if separator == " " else separator,
             names=range(max(most, width)),
             dtype=object,

@@ -74,7 +74,8 @@ def group_rows(rows: Rows, keys: list[int], labels: list[int]) -> list[IntArray]
             codes = fill_down(codes, starts)
             codes = fill_down(codes[::-1], np.roll(starts, -1)[::-1])[::-1]
         groups = pd.factorize(groups * len(rows.columns[index].texts) + codes)[0]
-    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    order = np.argsort(groups, kind="stable").astype(np.int32)
+    return np.split(order, np.cumsum(np.bincount(groups))[:-1])
 
 
 def sort_by_counter(rows: Rows, roles: Roles, groups: list[IntArray]) -> list[IntArray]:

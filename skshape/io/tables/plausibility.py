@@ -46,6 +46,8 @@ def coarseness(curves: list[FloatArray]) -> float:
 def is_pixel_list(points: FloatArray) -> bool:
     """Tell whether points fill an area row by row, or column by column."""
     moves = np.diff(points[:20_000, :2], axis=0)
+    if 2 * np.count_nonzero(moves) > 3 * len(moves):
+        return False
     for along, across in (moves.T, moves.T[::-1]):
         is_new_row = across != 0
         if not 3 <= is_new_row.sum() < len(moves) / 2 or (across > 0).any() == (across < 0).any():

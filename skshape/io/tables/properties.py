@@ -27,7 +27,7 @@ def describe_curves(rows: Rows, roles: Roles, parts: list[IntArray]) -> list[Rea
         if field in rows.header and rows.header.index(field) in cells:
             own[field] = rows.header.index(field)
     values = {
-        rows.header[index] or f"column_{index}": as_values(texts)
+        _column_name(rows.header[index], index): as_values(texts)
         for index, texts in cells.items()
         if index not in own.values() and (rows.header[index] or any(texts))
     }
@@ -41,6 +41,10 @@ def describe_curves(rows: Rows, roles: Roles, parts: list[IntArray]) -> list[Rea
             texts = [restore_cell(cells[i][place]) for i in roles.labels if i in cells]
             found.label = texts[-1] if rows.is_own and texts else _join_label(texts)
     return objects
+
+
+def _column_name(name: str, index: int) -> str:
+    return restore_cell(name) or f"column_{index}"
 
 
 def _constant_cells(rows: Rows, parts: list[IntArray]) -> dict[int, list[str]]:

@@ -1,6 +1,5 @@
 """Read a table into arrays, a block of lines at a time, so that its text is never held whole."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -74,8 +73,7 @@ def read_rows(texts: Iterator[str], options: ReadOptions) -> Rows:
     """Find the table in the first block of text, and read all the blocks."""
     first = next(texts, "")
     layout = find_layout(first)
-    blocks = _split_blocks(itertools.chain([first], texts), layout)
-    block = next(blocks)
+    block = split_block(first, 1, layout)
     header = _full_header(block, layout)
     try:
         coordinates = find_coordinates(header, block, layout, options)
@@ -83,42 +81,91 @@ def read_rows(texts: Iterator[str], options: ReadOptions) -> Rows:
         has_names = layout.header and any(map(are_names, block.cells[:50].T))
         raise SpecimenTableError(str(error)) if has_names else error from None
     # A column with a new value on each of very many rows tells nothing, and would fill the memory.
-    known: dict[int, dict[str, int]] = {
-        index: {"": 0}
-        for index in sorted(set(range(len(header))) - set(coordinates.columns))
-        if coordinates.is_wide
-        or len(set(block.cells[:, index])) < max(_MANY_VALUES, len(block.cells) / 2)
-    }
-    numbers, lines, others = [], [], {}
-    codes: dict[int, list[np.ndarray]] = {index: [] for index in known}
-    for block in itertools.chain([block], blocks):  # noqa: B020
-        check_limit(block.lines.max(initial=0), MAX_FILE_VERTICES, "lines or more")
-        cells = _fit_width(block, len(header))
-        values = parse_numbers(cells[:, coordinates.columns], block.lines)
-        is_point = _find_points(block, values, coordinates, layout, len(header))
-        for row in np.flatnonzero(~is_point).tolist():
-            others[int(block.lines[row])] = _describe(block, row, coordinates, layout)
-        numbers.append(values[is_point])
-        lines.append(block.lines[is_point])
-        for index, places in known.items():
-            local, distinct = pd.factorize(cells[is_point, index])
-            distinct = distinct if _is_own(header) else [" ".join(c.split()) for c in distinct]
-            recoded = np.array([places.setdefault(cell, len(places)) for cell in distinct], int)
-            codes[index].append(recoded.astype(np.min_scalar_type(len(places)))[local])
-    columns = {i: TextColumn(np.concatenate(codes.pop(i)), list(known[i])) for i in known}
-    rows = Rows(
-        header, coordinates, np.concatenate(numbers), np.concatenate(lines), columns, others
-    )
-    if not len(rows.lines):
-        raise NotShapesError(NO_ROWS)
-    return rows
-
-
-def _split_blocks(texts: Iterator[str], layout: Layout) -> Iterator[Block]:
-    line = 1
+    most = np.inf if coordinates.is_wide else max(_MANY_VALUES, len(block.cells) / 2)
+    others = set(range(block.cells.shape[1])) - set(coordinates.columns)
+    kept = [i for i in range(len(header)) if i in others and len(set(block.cells[:, i])) < most]
+    reader = _BlockReader(layout, header, coordinates, kept)
+    reader.add_cells(block)
+    line = 1 + first.count("\n")
     for text in texts:
-        yield split_block(text, line, layout)
+        if not reader.add_plain(text, line):
+            reader.add_cells(split_block(text, line, layout))
         line += text.count("\n")
+        check_limit(line, MAX_FILE_VERTICES, "lines or more")
+    return reader.finish()
+
+
+class _BlockReader:
+    """Collects the numbers and the codes of one block after another."""
+
+    def __init__(
+        self, layout: Layout, header: list[str], coordinates: Coordinates, kept: list[int]
+    ) -> None:
+        self.layout, self.header, self.coordinates = layout, header, coordinates
+        self.numbers: list[FloatArray] = []
+        self.lines: list[np.ndarray] = []
+        self.codes: dict[int, list[np.ndarray]] = {index: [] for index in kept}
+        self.known = {index: {"": 0} for index in kept}
+        self.others: dict[int, OtherRow] = {}
+
+    def add_cells(self, block: Block) -> None:
+        """Read a block cell by cell, and describe the rows that are not points."""
+        width, coordinates = len(self.header), self.coordinates
+        cells = _fit_width(block, width)
+        values = parse_numbers(cells[:, coordinates.columns], block.lines)
+        is_point = _find_points(block, values, coordinates, self.layout, width)
+        for row in np.flatnonzero(~is_point).tolist():
+            self.others[int(block.lines[row])] = _describe(block, row, coordinates, self.layout)
+        self._add(
+            values[is_point], block.lines[is_point], {i: cells[is_point, i] for i in self.codes}
+        )
+
+    def add_plain(self, text: str, first_line: int) -> bool:
+        """Read a block at NumPy's speed if every line is a point, and tell whether it was."""
+        columns, separator = self.coordinates.columns, self.layout.separator
+        # A repeated header could pass for a point, and NumPy knows no quote after a space.
+        if is_number(self.header[columns[0]]) or (separator != " " and ' "' in text):
+            return False
+        types = dict.fromkeys(self.codes, "O") | dict.fromkeys(columns, "f8")
+        lines = text.removesuffix("\n").split("\n")
+        if "" in lines or lines[0].isspace():
+            return False
+        try:
+            rows = np.loadtxt(
+                lines,
+                [(str(index), types.get(index, "U1")) for index in range(len(self.header))],
+                comments=None,
+                delimiter=None if separator == " " else separator,
+                quotechar='"',
+                ndmin=1,
+            )
+        except ValueError:
+            return False
+        values = np.column_stack([rows[str(index)] for index in columns])
+        if len(rows) != len(lines) or not np.isfinite(values).all():
+            return False
+        self._add(values, first_line + np.arange(len(rows)), {i: rows[str(i)] for i in self.codes})
+        return True
+
+    def _add(self, values: FloatArray, lines: IntArray, cells: dict[int, np.ndarray]) -> None:
+        self.numbers.append(np.ascontiguousarray(values))
+        self.lines.append(lines.astype(np.int32))
+        for index, known in self.known.items():
+            codes, texts = pd.factorize(cells[index])
+            texts = texts if _is_own(self.header) else [" ".join(text.split()) for text in texts]
+            recoded = np.array([known.setdefault(text, len(known)) for text in texts], int)
+            self.codes[index].append(recoded.astype(np.min_scalar_type(len(known)))[codes])
+
+    def finish(self) -> Rows:
+        """Join the blocks."""
+        numbers, lines = np.concatenate(self.numbers), np.concatenate(self.lines)
+        if not len(lines):
+            raise NotShapesError(NO_ROWS)
+        columns = {
+            index: TextColumn(np.concatenate(self.codes[index]), list(known))
+            for index, known in self.known.items()
+        }
+        return Rows(self.header, self.coordinates, numbers, lines, columns, self.others)
 
 
 def _full_header(block: Block, layout: Layout) -> list[str]:
