@@ -33,8 +33,8 @@ class GroupComparison(NamedTuple):
         From `skshape.stats.procrustes_anova` and `skshape.stats.pairwise_differences`. Both are
         None where no test is possible, and a measurement has no pairs.
     n_permutations : int
-    permuted : str
-        In words, what was permuted.
+    permuted, kept_together : str
+        In words, what was permuted and what the groups hold. Each may be empty.
     cautions : list of str
         Why there is no test, or what limits it.
     """
@@ -46,17 +46,18 @@ class GroupComparison(NamedTuple):
     pairs: pd.DataFrame | None
     n_permutations: int
     permuted: str
+    kept_together: str
     cautions: list[str]
 
     def summary(self) -> str:
-        """Give the result of the test in a sentence."""
+        """Give the result of the test in words."""
         if self.anova is None:
             return f"{self.column} could not be tested."
         row = self.anova.iloc[0]
         return (
             f"{self.column} explains {row.r2:.1%} of the variance in shape (F = {row.f:.2f}, "
             f"p = {row.p:.3g}, permuting {self.permuted})."
-        )
+        ) + (self.kept_together and f" The groups keep together {self.kept_together}.")
 
 
 def read_levels(table: pd.DataFrame, column: str) -> tuple[pd.Categorical, bool]:
@@ -102,12 +103,12 @@ def compare_groups(
     table = pd.DataFrame({"x": shapes.table[by] if is_measurement else levels})
     options: dict[str, Any] = {"n_permutations": n_permutations, "random_state": random_state}
     unit = groups or ("picture" if by_picture else "set of copies")
-    cautions, pairs, is_grouped = [], None, grouping.n_groups < len(shapes)
+    cautions, pairs, kept = [], None, grouping.description * (grouping.n_groups < len(shapes))
     alone = levels.categories[lies_in_one_group(classes, grouping.ids) & (np.bincount(classes) > 1)]
     if len(alone) and not is_measurement:
         cautions.append(
-            f"These levels of {by} each lie in one {unit}, so a difference in them may be that "
-            f"{unit}'s own: {list_some(alone)}."
+            f"Where a level of {by} lies in one {unit}, its difference may be that {unit}'s own: "
+            f"{list_some(alone)}."
         )
     try:
         anova = procrustes_anova(features, table, "x", groups=grouping.ids, **options)
@@ -116,13 +117,15 @@ def compare_groups(
             f"Too few groups to test {by}: the specimens form {grouping.n_groups} independent "
             f"groups, keeping together {grouping.description}."
         )
-        return GroupComparison(by, levels, is_measurement, None, None, n_permutations, "", cautions)
+        return GroupComparison(
+            by, levels, is_measurement, None, None, n_permutations, "", kept, cautions
+        )
     scheme = anova.attrs["permuted"]["x"]
     permuted = {
         "specimens": "specimens",
-        "whole groups": f"{grouping.n_groups:,} whole groups, which keep together ",
-        "within groups": f"within {grouping.n_groups:,} groups, which keep together ",
-    }[scheme] + grouping.description * is_grouped
+        "whole groups": f"{grouping.n_groups:,} whole groups",
+        "within groups": f"within {grouping.n_groups:,} groups",
+    }[scheme]
     if scheme == "whole groups" and not is_measurement:
         cautions += _few_arrangements(classes, grouping.ids)
     if not is_measurement and len(levels.categories) > 2:
@@ -133,7 +136,7 @@ def compare_groups(
             )
     anova = anova.rename({"x": by})
     return GroupComparison(
-        by, levels, is_measurement, anova, pairs, n_permutations, permuted, cautions
+        by, levels, is_measurement, anova, pairs, n_permutations, permuted, kept, cautions
     )
 
 

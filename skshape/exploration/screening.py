@@ -9,20 +9,21 @@ from skshape.arrays import BoolArray, FloatArray, IntArray, Seed
 from skshape.stats.terms import centre
 
 N_NEIGHBORS, MOST_CLUSTERS = 5, 10
+FENCE = 2.2  # interquartile ranges above the upper quartile
 _MOST_TRIED = 2000  # specimens on which each number of clusters is tried
 
 
 def find_outliers(features: FloatArray, n_jobs: int | None) -> tuple[FloatArray, BoolArray]:
     """Give each specimen's distance from its neighbours over the median, and mark far ones.
 
-    Far is past Tukey's outer fence. Neighbours, unlike a mean, suit a sample of several kinds.
+    Neighbours, unlike a mean, suit a sample of several kinds.
     """
     centred = centre(features)
     search = NearestNeighbors(n_neighbors=min(N_NEIGHBORS, len(features) - 1), n_jobs=n_jobs)
     distances = search.fit(centred).kneighbors()[0].mean(axis=1)
     distances = np.maximum(distances, 1e-3 * np.sqrt(centred.var(axis=0).sum()))  # for copies
     low, median, high = np.quantile(distances, [0.25, 0.5, 0.75])
-    return distances / median, distances > high + 3 * (high - low)
+    return distances / median, distances > high * (high / low) ** FENCE  # on a log scale
 
 
 def find_clusters(

@@ -11,20 +11,21 @@ from markupsafe import Markup
 from skshape.arrays import IntArray
 from skshape.exploration import Exploration
 from skshape.exploration.comparing import MOST_PAIRED
-from skshape.exploration.screening import MOST_CLUSTERS, N_NEIGHBORS
+from skshape.exploration.screening import FENCE, MOST_CLUSTERS, N_NEIGHBORS
 from skshape.io import Shapes
+from skshape.io.joining import as_text
 from skshape.plot.dendrogram import DendrogramDisplay
 from skshape.plot.drawing import BLUE, INK
 from skshape.plot.means import GroupMeansDisplay
 from skshape.plot.morphospace import MorphospaceDisplay
 from skshape.plot.pages import picture, picture_with_specimens, specimen, write_page
-from skshape.plot.registered import RegistrationDisplay
+from skshape.plot.registered import RegistrationDisplay, find_turned
 from skshape.plot.sheets import ModesDisplay
 from skshape.plot.styles import class_styles
 from skshape.stats.terms import centre
 
 _MOST_LEVELS = 40  # that are drawn; with more, the largest
-_MOST_HULLS, _MOST_COLOURS = 12, 100
+_MOST_HULLS, _MOST_COLOURS = 6, 100
 _IN_ROW = 10  # thumbnails
 _DEVIATIONS = (-2, -1, 0, 1, 2)
 
@@ -79,6 +80,15 @@ def _colours(count: int) -> list[str]:
     return [style["color"] for style in class_styles(count)]
 
 
+def _short_names(shapes: Shapes) -> np.ndarray:
+    """Where all the curves come from one file, name them by their own picture, or else their id."""
+    if shapes.table["file"].nunique() == 1:
+        for column in "picture", "object":
+            if shapes.table[column].nunique() == len(shapes):
+                return np.array([as_text(value) for value in shapes.table[column]])
+    return shapes.names
+
+
 def _spread(rows: IntArray, count: int) -> IntArray:
     """Take up to ``count`` rows at even steps."""
     return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)]
@@ -98,10 +108,7 @@ class _Page:
         self.n_levels = len(levels.categories)
         coloured = sorted(levels.categories) if self.n_levels <= _MOST_COLOURS else []
         self.colours = dict(zip(coloured, _colours(len(coloured)), strict=True))
-        # In a TPS file the ids may be mere numbers, and the pictures name the specimens.
-        pictures = shapes.table["picture"]
-        is_better = pictures.nunique() == len(shapes) > shapes.table["file"].nunique()
-        self.names = pictures.to_numpy(dtype=str) if is_better else shapes.names
+        self.names = _short_names(shapes)
         largest = levels.value_counts().sort_values(ascending=False, kind="stable")[:_MOST_LEVELS]
         self.level_of = np.asarray(pd.Series(levels, dtype=object).fillna(""), dtype=str)
         self.shown = [name for name in levels.categories if name in largest.index]
@@ -157,6 +164,7 @@ class _Page:
             "n_copies": int(table["copy_of"].notna().sum()),
             "n_sets": len(firsts),
             "copies": [self.thumbnails(rows[:_IN_ROW]) for rows in sets],
+            "n_turned": int(find_turned(self.found.registration.angles).sum()),
             "registered": picture(registered, "The registered specimens, and how each was turned"),
         }
 
@@ -167,7 +175,15 @@ class _Page:
         draw = partial(MorphospaceDisplay.from_features, self.space, features)
         by_cluster = partial(draw, self.cluster_of, regions="hull")
         main = partial(draw, labels, regions=regions) if self.colours else by_cluster
-        captions = [f"{self.caption(row)}\ncluster {c}" for row, c in enumerate(self.cluster_of)]
+        rows = zip(
+            self.shapes.names, self.names.tolist(), self.level_of, self.cluster_of, strict=True
+        )
+        captions = [
+            "\n".join(
+                filter(None, [name, short * (short not in name), level, f"cluster {cluster}"])
+            )
+            for name, short, level, cluster in rows
+        ]
         steps = np.sqrt(pca.explained_variance_[:3, None]) * pca.components_[:3]
         along = [self.space.inverse_transform(pca.mean_ + np.outer(_DEVIATIONS, s)) for s in steps]
         modes = ModesDisplay(
@@ -231,15 +247,17 @@ def _describe_methods(found: Exploration) -> str:
         f"summarised by principal components, and divided by k-means into "
         f"{found.specimens['cluster'].max()} clusters{f', {number}' * (not found.n_clusters)}. "
         f"A specimen was called an outlier if its mean distance from its {N_NEIGHBORS} nearest "
-        "neighbours lay more than three interquartile ranges above the upper quartile. Outliers "
-        "were assigned to clusters that were fitted without them, and stayed in all other analyses."
+        f"neighbours lay, on a log scale, more than {FENCE} interquartile ranges above the upper "
+        "quartile. Outliers were assigned to clusters that were fitted without them, and stayed in "
+        "all other analyses."
     )
     if comparison is None or comparison.anova is None:
         return text
     text += (
         f" The {'linear ' * comparison.is_measurement}effect of {comparison.column} was tested by "
         f"Procrustes analysis of variance with {comparison.n_permutations:,} permutations, "
-        f"permuting {comparison.permuted}."
+        f"permuting {comparison.permuted}"
+        f"{comparison.kept_together and ' that kept together '}{comparison.kept_together}."
     )
     pairs = " Pairs were tested likewise, with Benjamini and Hochberg's adjustment."
     return text + pairs * (comparison.pairs is not None)

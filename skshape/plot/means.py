@@ -190,7 +190,7 @@ def deform_grid(reference: FloatArray, target: FloatArray) -> list[FloatArray]:
     lines = []
     for along, across in (0, 1), (1, 0):
         for offset in np.arange(-halves[across], halves[across] + 1):
-            line = np.zeros((int(8 * halves[along]) + 1, reference.shape[1]))
+            line = np.zeros((int(6 * halves[along]) + 1, reference.shape[1]))
             line[:, along] = np.linspace(-halves[along], halves[along], len(line))
             line[:, across] = offset
             lines.append(spline(line / _N_SQUARES))

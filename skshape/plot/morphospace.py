@@ -190,7 +190,7 @@ class MorphospaceDisplay(Display):
         labels = np.zeros(len(self.scores)) if self.labels is None else self.labels
         classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
         styles, dots = class_styles(len(classes)), []
-        area = float(np.clip(12_000 / len(labels), 4, 22))
+        area = float(np.clip(30_000 / len(labels), 4, 22))
         for index, style in enumerate(styles):
             own, depth = self.scores[codes == index], 2 - counts[index] / len(labels) / 4
             dots.append(ax.scatter(*own.T, s=area, alpha=0.75, lw=0, zorder=depth, **style))

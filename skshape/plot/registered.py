@@ -129,7 +129,7 @@ class RegistrationDisplay(Display):
         curves = np.array(flatten([self.points.mean(axis=0), *self.points[shown]]))
         mean, *lines = (as_path(c, self.closed) for c in curves / np.abs(curves).max())
         colours = np.where(self.turned, _RED, BLUE)
-        alphas = np.where(self.turned[shown], 0.8, np.clip(20 / len(shown), 0.12, 0.6))
+        alphas = np.clip(10 / np.where(self.turned[shown], len(odd), len(usual)), 0.12, 0.8)
         starts = np.array([line[0] for line in lines])
         # On the dial, a specimen that was not turned lies at the top, and an odd one far out.
         distances = np.linalg.norm(self.points - self.points.mean(axis=0), axis=(1, 2))

@@ -1,6 +1,6 @@
 """Find the clusters, outliers and copies among shapes, and test whether groups differ."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 import skshape
@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="start",
         help="find where the points start (the default), also slide them, or keep the first",
     )
+    add("--upright", action=BooleanOptionalAction, help="all lie one way (default: as it looks)")
     add_report(parser, "skshape-explore.html")
     add_format(parser)
 
@@ -42,6 +43,7 @@ def run(args: Namespace) -> Any:
         n_points=args.n_points,
         mirror=args.mirror,
         align=None if args.align == "none" else args.align,
+        upright="auto" if args.upright is None else args.upright,
         **comparison(args, shapes.closed),
     )
     found = explore(
