@@ -1,5 +1,8 @@
 """Lay longitudes and latitudes out flat."""
 
+import functools
+from typing import Any
+
 import numpy as np
 
 from skshape.arrays import FloatArray
@@ -16,10 +19,14 @@ def find_centre(degrees: FloatArray) -> tuple[float, float]:
     return float(np.degrees(np.arctan2(y, x))), float(np.degrees(np.arctan2(z, np.hypot(x, y))))
 
 
+@functools.cache
+def _earth() -> Any:
+    return import_extra("pyproj", "geo").Geod(ellps="WGS84")
+
+
 def project(degrees: FloatArray, centre: tuple[float, float]) -> FloatArray:
     """Give metres east and north of ``centre``, by the azimuthal equidistant projection."""
-    earth = import_extra("pyproj", "geo").Geod(ellps="WGS84")
     from_centre = (np.full(len(degrees), angle) for angle in centre)
-    bearings, _, metres = earth.inv(*from_centre, degrees[:, 0], degrees[:, 1].clip(-90, 90))
+    bearings, _, metres = _earth().inv(*from_centre, degrees[:, 0], degrees[:, 1].clip(-90, 90))
     bearings = np.radians(bearings)
     return np.column_stack([metres * np.sin(bearings), metres * np.cos(bearings)])

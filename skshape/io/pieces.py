@@ -84,10 +84,11 @@ def _cut_bridges(ring: FloatArray) -> list[FloatArray]:
     """
     if len(ring) < 7:
         return [ring]
-    points = np.ascontiguousarray(ring, np.float64).view(np.complex128).ravel().tolist()
-    if len(set(points)) > len(points) - 2:
+    pairs = np.ascontiguousarray(ring, np.float64).view(np.complex128).ravel()
+    ranked = np.sort(pairs)
+    if np.count_nonzero(ranked[1:] == ranked[:-1]) < 2:
         return [ring]
-    points = [point for point, _ in itertools.groupby([*points, points[0]])]
+    points = [point for point, _ in itertools.groupby([*pairs.tolist(), complex(pairs[0])])]
     edges = set(itertools.pairwise(points))
     if not any((end, start) in edges for start, end in edges):
         return [ring]

@@ -9,6 +9,9 @@ from skshape.arrays import FloatArray
 
 POINTS_PER_TURN = 256
 POINTS_PER_BEZIER = 24
+_ANGLES = (np.arange(4)[:, None] + np.linspace(0, 1, POINTS_PER_TURN // 4 + 1)) * np.pi / 2
+_QUARTERS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
+_SHARES = np.linspace(0, 1, POINTS_PER_BEZIER + 1)[1:, None]
 
 
 def flip_y(points: ArrayLike, height: float = 0.0) -> FloatArray:
@@ -29,9 +32,8 @@ def rounded_box(
         return np.array([[right, bottom], [left, bottom], [left, top], [right, top]], float)
     half = np.abs([right - left, bottom - top]) / 2
     radii = np.minimum(half, radius)
-    angles = (np.arange(4)[:, None] + np.linspace(0, 1, POINTS_PER_TURN // 4 + 1)) * np.pi / 2
     centres = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) * (half - radii)
-    corners = centres[:, None] + radii * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    corners = centres[:, None] + radii * _QUARTERS
     if math.isinf(radius):
         corners = corners[:, :-1]
     return corners.reshape(-1, 2) + np.array([left + right, top + bottom]) / 2
@@ -46,7 +48,6 @@ def ellipse(x: float, y: float, rx: float, ry: float, angle: float = 0.0) -> Flo
 def bezier(controls: ArrayLike) -> FloatArray:
     """Sample a Bézier curve with control points (degree + 1, 2), leaving out its start."""
     points = np.asarray(controls, dtype=np.float64)[:, None]
-    share = np.linspace(0, 1, POINTS_PER_BEZIER + 1)[1:, None]
     while len(points) > 1:
-        points = (1 - share) * points[:-1] + share * points[1:]
+        points = (1 - _SHARES) * points[:-1] + _SHARES * points[1:]
     return points[0]

@@ -1,6 +1,7 @@
 """Pages, fringes and cut objects, in pictures as people save them."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from scipy import ndimage
 
 from skshape import read_shapes
+from skshape.io.raster.pairs import find_photographs_with_masks
 from tests.io.figures import areas, as_bytes, distances, letter_f, save_image
 
 RADII = distances((160, 200), (80, 100))
@@ -261,3 +263,10 @@ def test_a_tiff_on_its_side_is_set_upright(orientation, compression, tmp_path):
     path = tmp_path / "a.tif"
     save_image(path, stored, tiffinfo={274: orientation}, compression=compression)
     assert_array_equal(read_shapes(path).curves, read_shapes(upright).curves)
+
+
+def test_photographs_are_told_from_their_masks():
+    photographs = ["a/1.tif", "b/images/2.jpg", "c/3.png"]
+    others = ["a/1_cp_masks.png", "a/2.tif", "b/masks/2.png", "c/masks/3_mask.png", "d/1.tif"]
+    paths = [Path(name) for name in photographs + others]
+    assert find_photographs_with_masks(paths) == set(paths[:3])

@@ -158,7 +158,9 @@ def _largest(parts: _Parts, left_out: Counter[str], is_map: bool) -> ReadObject 
     left_out["points"] += len(parts.points)
     if parts.polygons:
         left_out["smaller pieces"] += len(parts.paths) - 1
-        outer, *holes = max(parts.polygons, key=lambda polygon: _area(polygon[0], is_map))
+        outer, *holes = parts.polygons[0]
+        if len(parts.polygons) > 1:
+            outer, *holes = max(parts.polygons, key=lambda polygon: _area(polygon[0], is_map))
         if (found := outer_boundary([outer], left_out)) is None:
             return None
         found.n_holes = (found.n_holes or 0) + len(holes)

@@ -103,7 +103,7 @@ def _decode(image: Image.Image) -> Picture:
     if image.mode == "P":
         indices = np.asarray(image)
         image.apply_transparency()
-        colours = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+        colours = np.frombuffer(bytes(image.getpalette("RGBA") or ()), np.uint8).reshape(-1, 4)
         palette = np.zeros((256, 4), np.uint8)
         palette[: len(colours)] = colours
         return Picture(indices, palette)

@@ -123,7 +123,7 @@ def _add_drawn(
         to.left_out["page backgrounds"] += len(paths) - len(kept)
         to.left_out["points"] += not paths
         for piece, found in enumerate(_reduce(kept, options.objects, to.left_out), start=1):
-            if (key := np.unique(found.vertices.round(6) + 0.0, axis=0).tobytes()) in seen:
+            if (key := np.unique((found.vertices.round(6) + 0.0) @ (1, 1j)).tobytes()) in seen:
                 to.left_out["repeated outlines"] += 1
                 continue
             seen.add(key)
@@ -207,7 +207,7 @@ def _subpaths(svg: Any, shape: Any, point_lists: list[str]) -> Iterator[tuple[An
                 yield points, isinstance(segment, svg.Close)
             points = [(segment.end.x, segment.end.y)]
         elif isinstance(segment, svg.QuadraticBezier | svg.CubicBezier):
-            points.extend(bezier([(point.x, point.y) for point in segment]))
+            points.extend(bezier([(point.x, point.y) for point in segment]).tolist())
         elif isinstance(segment, svg.Arc) and segment.sweep:
             n_steps = math.ceil(abs(segment.sweep) / math.tau * POINTS_PER_TURN)
             points.extend(segment.npoint(np.linspace(0, 1, n_steps + 1)[1:]))

@@ -20,7 +20,7 @@ class Contrast(NamedTuple):
     """How a picture differs from its background."""
 
     heights: FloatArray
-    """The distance of each pixel's colour from the background's at that place, as float32."""
+    """The distance of each pixel's colour from the background's at that place: float32 or uint8."""
     seen_at: tuple[np.ndarray, np.ndarray]
     """The rows and columns of pixels that show the background."""
 
@@ -119,6 +119,10 @@ def _distances(
             behind = (down @ surface[channel]).astype(np.float32) @ across.T.astype(np.float32)
         return np.subtract(colours[..., channel], behind, dtype=np.float32, order="C")
 
+    is_even = colours.dtype == np.uint8 and len(surface) == 1 and not surface.ravel()[1:].any()
+    if is_even and background not in ("dark", "light"):  # most silhouettes: spare the memory
+        grey, tone = np.ascontiguousarray(colours[..., 0]), np.uint8(surface[0, 0, 0])
+        return ~grey if tone == 255 else np.maximum(grey, tone) - np.minimum(grey, tone)
     if len(surface) == 1:
         changes = change(0)
         if background in ("dark", "light"):  # then a halo of the opposite tone is no object

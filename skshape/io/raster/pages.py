@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.curves import signed_area
+from skshape.compiling import kernel
 from skshape.io.raster.planes import border_of
 from skshape.io.raster.regions import Regions
 
@@ -83,10 +83,11 @@ def _find_sheet(regions: Regions) -> Page | None:
     if regions.heights is None and not pieces.holes[widest]:
         return None
     (outline,) = regions.trace(widest)
-    area = float(signed_area(outline))
+    area, corners, corner_area = _measure_outline(outline)
     if area < max(_LEAST_SHARE * height * width, 0.8 * pieces.areas.sum()):
         return None
-    if area < 0.92 * boxes[widest] and not _is_quadrilateral(outline, area):
+    is_tilted = abs(corner_area - area) < 0.03 * area and _is_quadrilateral(outline, corners, area)
+    if not is_tilted and area < 0.92 * boxes[widest[0]]:
         return None
     from scipy import ndimage
 
@@ -103,13 +104,23 @@ def _find_sheet(regions: Regions) -> Page | None:
     return Page(int(kept[0]), lefts[kept], rights[kept], area / (height * width))
 
 
-def _is_quadrilateral(outline: FloatArray, area: float) -> bool:
-    """Tell whether an outline keeps close to the four corners that reach farthest."""
-    sums, differences = outline @ (1.0, 1.0), outline @ (1.0, -1.0)
-    reaches = [sums.argmax(), differences.argmin(), sums.argmin(), differences.argmax()]
-    corners = outline[reaches]
-    if abs(signed_area(corners) - area) > 0.03 * area:
-        return False
+@kernel
+def _measure_outline(outline: FloatArray) -> tuple[float, FloatArray, float]:
+    """Give the area, the vertex farthest towards each corner, and the area between those four."""
+    area, corners, reaches = 0.0, np.empty((4, 2)), np.full(4, -np.inf)
+    for vertex in range(len(outline)):
+        x, y = outline[vertex, 0], outline[vertex, 1]
+        area += (outline[vertex - 1, 0] * y - outline[vertex - 1, 1] * x) / 2
+        for corner, reach in enumerate((x + y, y - x, -x - y, x - y)):
+            if reach > reaches[corner]:
+                reaches[corner], corners[corner, 0], corners[corner, 1] = reach, x, y
+    one_x, one_y = corners[0, 0] - corners[2, 0], corners[0, 1] - corners[2, 1]
+    other_x, other_y = corners[1, 0] - corners[3, 0], corners[1, 1] - corners[3, 1]
+    return area, corners, (one_x * other_y - one_y * other_x) / 2
+
+
+def _is_quadrilateral(outline: FloatArray, corners: FloatArray, area: float) -> bool:
+    """Tell whether an outline keeps close to the straight sides between four corners."""
     sides = np.roll(corners, -1, axis=0) - corners
     lengths = np.linalg.norm(sides, axis=1)
     if (lengths < 0.7 * np.roll(lengths, 2)).any() or not lengths.all():

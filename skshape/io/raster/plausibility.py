@@ -53,7 +53,8 @@ def _are_edges_vague(regions: Regions, heights: FloatArray, contrasts: FloatArra
     if not is_edge.any():
         return False
     starts = runs.starts[:-1][is_edge]
-    rises = (heights.flat[starts] - heights.flat[starts - 1]) / contrasts[owners[is_edge]]
+    rises = np.subtract(heights.flat[starts], heights.flat[starts - 1], dtype=float)
+    rises /= contrasts[owners[is_edge]]
     mean_run = regions.pieces.areas.sum() / np.count_nonzero(owners >= 0)
     return bool(np.median(rises) * (3.5 + 0.22 * mean_run) < 1)
 

@@ -29,7 +29,7 @@ def find_shaded(plane: Plane, background: str) -> Regions:
     if is_grainy:
         from scipy import ndimage
 
-        heights = ndimage.gaussian_filter(heights, 1.0)
+        heights = ndimage.gaussian_filter(heights, 1.0, output=np.float32)
         ground, floor, peak = _measure_noise(heights, seen_at)
     if background in ("dark", "light"):
         floor = min(floor, peak / 3)
@@ -58,26 +58,27 @@ def _measure_noise(
     # One glint or hot pixel must not set the scale.
     stride = 1 + int(np.sqrt(heights.size / _MAX_SAMPLES))
     sample = heights[::stride, ::stride]
-    above = sample[sample > max(floor, top / 50)]
+    above = sample[sample > np.float32(max(floor, top / 50))]
     return ground, floor, float(np.quantile(above, 0.95)) if len(above) else top
 
 
 def _cut_each(heights: FloatArray, ground: float, floor: float) -> Regions | None:
     """Give each patch that rises above the ``floor`` a level of its own, and cut it there."""
-    inside = heights > floor
+    inside = heights > (int(floor) if heights.dtype.kind == "u" else floor)
     runs = find_runs(inside)
     patches = find_pieces(runs, runs.values)
     if not len(patches.areas):
         return None
     lengths = np.diff(runs.starts)[runs.values]
     owners = np.repeat(patches.owners[runs.values].astype(np.int32), lengths)
-    raised = heights[inside]
+    places = np.flatnonzero(inside)
+    raised = heights.ravel()[places]
     levels, is_distinct = _find_levels(raised, owners, heights.flat[patches.firsts], ground, floor)
     own_levels = np.where(is_distinct, levels, np.inf).astype(np.float32)[owners]
     is_kept = raised > own_levels
     if not is_kept.any():
         return None
-    inside[inside.copy()] = is_kept
+    inside.ravel()[places] = is_kept
     cut_runs = find_runs(inside)
     pieces = find_pieces(cut_runs, cut_runs.values)
     parents = patches.owners[np.searchsorted(runs.starts, pieces.firsts, "right") - 1]

@@ -188,7 +188,7 @@ def _follow(
         if count < len(vertices):
             share = 0.5
             if heights.size and 0 <= row + out_row < height and 0 <= column + out_column < width:
-                inner = heights[row, column]
+                inner = np.float64(heights[row, column])
                 share = (inner - level) / (inner - heights[row + out_row, column + out_column])
                 share = min(max(share, 0.01), 0.99)
             vertices[count, 0] = column + share * out_column
