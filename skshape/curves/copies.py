@@ -12,8 +12,8 @@ from skshape.threads import batches
 
 _N_POINTS, _N_HARMONICS = 64, 12
 # Distances are in RMS radii. Coordinates saved to five digits move a shape by less than the first,
-# and turning and tracing again a mask 100 pixels across by less than the second.
-_EXACT, _RETRACED = 1e-4, 0.02
+# and turning and tracing again a mask 150 pixels across by less than the second.
+_EXACT, _RETRACED = 1e-4, 0.012
 _GAP = 3  # how many times farther than its inexact copies a shape's other neighbours must lie
 _MOST_INEXACT = 24  # copies of one shape; exact ones may be any number
 
@@ -21,7 +21,7 @@ _MOST_INEXACT = 24  # copies of one shape; exact ones may be any number
 def find_copies(X: Curves, *, closed: bool = True, exact: bool = False) -> IntArray:
     """Find the curves that are one shape, in any pose, size, start, direction or mirror image.
 
-    Copies that were rounded, resampled or traced again count too, where they differ by under 2%
+    Copies that were rounded, resampled or traced again count too, where they differ by under 1.2%
     of their radius and every other curve is at least three times as far from them.
 
     Parameters
@@ -88,4 +88,4 @@ def _have_one_profile(loops: FloatArray, pairs: IntArray) -> BoolArray:
         first, second = spectra[pairs[batch].T]
         both_ways = np.fft.irfft([first * second, first * second.conj()], n_shifts, norm="forward")
         overlaps[batch] = both_ways.max(axis=(0, 2))
-    return energies[pairs].sum(axis=1) - 2 * overlaps < _RETRACED**2
+    return energies[pairs].sum(axis=1) - 2 * overlaps < (2 * _RETRACED) ** 2

@@ -11,15 +11,17 @@ from skshape.compiling import kernel
 from skshape.curves.arranging import arrange, drop_repeats_and_spurs, path_lengths
 from skshape.curves.checking import check_curves
 from skshape.curves.crossings import is_simple
+from skshape.curves.grids import measure_pixel
 from skshape.curves.hulls import convex_hull, feret_diameters
 from skshape.curves.sampling import average_bins
-from skshape.curves.staircases import stair_step, without_stairs
+from skshape.curves.staircases import without_stairs
 from skshape.threads import batches, run_each
 
 _N_POINTS = 256  # at which curvature is taken
-_BLUR_OF_LENGTH, _BLUR_IN_STEPS = 0.01, 5.0  # curvature is averaged over the longer of these
+_BLUR_OF_LENGTH, _BLUR_IN_PIXELS = 0.01, 5.0  # curvature is averaged over the longer of these
+_FINEST_PIXELS = 20  # in the radius, for each vertex. Stairs that are fewer add no length
 
-_OF_LINES = ["length", "chord", "centroid_size", "step"]
+_OF_LINES = ["length", "chord", "centroid_size", "pixel"]
 _OF_REGIONS = [
     *("area", "centroid_x", "centroid_y", "major_axis", "minor_axis"),
     *("max_feret", "min_feret", "hull_area", "hull_perimeter"),
@@ -68,7 +70,7 @@ def measure_shapes(
     index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
     raw = pd.DataFrame(values, index, _OF_LINES + _OF_REGIONS + _OF_BENDS)
     if closed and curves[0].shape[1] == 2:
-        _warn_of_crossings(curves, raw["step"].to_numpy(), getattr(record, "names", None))
+        _warn_of_crossings(curves, raw["pixel"].to_numpy(), getattr(record, "names", None))
         measures = _describe_regions(raw)
     elif closed:
         measures = raw.assign(perimeter=raw["length"])[["perimeter", "centroid_size", *_OF_BENDS]]
@@ -93,8 +95,8 @@ def _describe_regions(raw: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _warn_of_crossings(curves: list[FloatArray], steps: FloatArray, names: Any) -> None:
-    drawn = np.flatnonzero(steps == 0)  # a traced outline never crosses itself
+def _warn_of_crossings(curves: list[FloatArray], pixels: FloatArray, names: Any) -> None:
+    drawn = np.flatnonzero(pixels == 0)  # a traced outline never crosses itself
     if crossing := [row for row in drawn if not is_simple(curves[row], closed=True)]:
         first = f"X[{crossing[0]}]" if names is None else names[crossing[0]]
         warnings.warn(
@@ -107,8 +109,8 @@ def _warn_of_crossings(curves: list[FloatArray], steps: FloatArray, names: Any) 
 def _measure_some(curves: list[FloatArray], closed: bool) -> FloatArray:
     offsets = np.cumsum([0, *map(len, curves)])
     table, points = _measure_batch(np.concatenate(curves), offsets, closed)
-    lengths, steps = table[:, 0], table[:, 3]
-    widths = np.maximum(_BLUR_OF_LENGTH, _BLUR_IN_STEPS * steps / lengths)
+    lengths, pixels = table[:, 0], table[:, 3]
+    widths = np.maximum(_BLUR_OF_LENGTH, _BLUR_IN_PIXELS * pixels / lengths)
     bends = _curvatures(points, widths, closed)
     energies = (bends**2).mean(axis=1) / (2 * np.pi) ** 2
     return np.column_stack([table, bends.mean(1) / lengths, bends.max(1) / lengths, energies])
@@ -147,19 +149,21 @@ def _measure_batch(
     for index in range(n_curves):
         curve = drop_repeats_and_spurs(vertices[offsets[index] : offsets[index + 1]], closed)
         curve, centre, size, _, _ = arrange(curve, closed, True, False, False)
-        step, chord, row = stair_step(curve, closed), 0.0, table[index]
-        line = without_stairs(curve, step, closed) if step else curve
+        pixel, chord, row = measure_pixel(curve, closed)[0], 0.0, table[index]
+        if size > _FINEST_PIXELS * pixel * len(curve):
+            pixel = 0.0
+        line = without_stairs(curve, pixel, closed) if pixel else curve
         for at, value in enumerate(average_bins(line, _N_POINTS, closed).ravel()):
             points[index, at] = value
         for axis in range(n_dims):
             chord += (curve[-1, axis] - curve[0, axis]) ** 2
-        row[0], row[1], row[2], row[3] = path_lengths(line, closed)[-1], np.sqrt(chord), size, step
+        row[0], row[1], row[2], row[3] = path_lengths(line, closed)[-1], np.sqrt(chord), size, pixel
         if closed and n_dims == 2:
             row[4], x, y, row[7], row[8] = _moments(curve)
             hull = convex_hull(curve, size)
             row[5], row[6], row[11] = centre[0] + x, centre[1] + y, _moments(hull)[0]
             row[9], row[10] = feret_diameters(hull)
-            row[12] = path_lengths(convex_hull(line, size) if step else hull, True)[-1]
+            row[12] = path_lengths(convex_hull(line, size) if pixel else hull, True)[-1]
     return table, points.reshape(n_curves, _N_POINTS, n_dims)
 
 

@@ -12,6 +12,8 @@ from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.curves.copies import find_copies
 from skshape.io.joining import list_some
 
+_FEWEST_FILES = 4
+
 
 class Grouping(NamedTuple):
     """Each curve's group, numbered from 0, and in words what the groups keep together.
@@ -35,17 +37,26 @@ def keep_together(
     closed: bool,
     groups: ArrayLike | None,
     pictures: Any,
+    files: Any = None,
+    copies: IntArray | None = None,
 ) -> Grouping:
-    """Link the curves that share one of the user's groups, a picture or their shape."""
+    """Link the curves that share one of the user's groups, a picture or their shape.
+
+    ``files`` stand in for pictures that are not known. ``copies`` may come from `find_copies`.
+    """
     links = {}
     if groups is not None:
         name = getattr(groups, "name", None) or "group"
         links[f"curves of one {name}"] = _check_groups(groups, len(curves))
     if pictures is not None:
-        codes = pd.factorize(pictures)[0]
-        links["objects from one picture"] = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
+        links["objects from one picture"] = _number(pictures)
     given = _merge(np.arange(len(curves)), *links.values())
-    copies, inseparable = _usable_copies(curves, classes, given, closed)
+    if files is not None and groups is None:
+        sources = _number(pd.Series(files).where(pd.isna(pictures)))
+        if _are_like_pictures(_merge(given, sources), given, classes):
+            links["objects from one file"], given = sources, _merge(given, sources)
+    copies = find_copies(curves, closed=closed) if copies is None else copies
+    copies, inseparable = _usable_copies(curves, copies, classes, given, closed)
     links["copies of one shape"] = copies
     found = [
         f"{what} ({sizes.sum():,} in {len(sizes):,} set{'s' * (len(sizes) > 1)})"
@@ -59,6 +70,18 @@ def keep_together(
 def lies_in_one_group(classes: IntArray, ids: IntArray) -> BoolArray:
     """Tell for each class whether all its curves are in one group."""
     return np.bincount(np.unique([classes, ids], axis=1)[0]) == 1
+
+
+def _number(values: Any) -> IntArray:
+    """Number equal values alike, and each missing one apart."""
+    codes = pd.factorize(values)[0]
+    return np.where(codes < 0, -1 - np.arange(len(codes)), codes)
+
+
+def _are_like_pictures(files: IntArray, given: IntArray, classes: IntArray) -> bool:
+    """Tell files that each hold a field of view from a few that hold whole classes or samples."""
+    ties_a_class = lies_in_one_group(classes, files) & ~lies_in_one_group(classes, given)
+    return files.max() + 1 >= _FEWEST_FILES and not ties_a_class.any()
 
 
 def _check_groups(groups: Any, n_curves: int) -> IntArray:
@@ -75,14 +98,14 @@ def _check_groups(groups: Any, n_curves: int) -> IntArray:
 
 
 def _usable_copies(
-    curves: list[FloatArray], classes: IntArray, given: IntArray, closed: bool
+    curves: list[FloatArray], copies: IntArray, classes: IntArray, given: IntArray, closed: bool
 ) -> tuple[IntArray, IntArray]:
-    """Find copies, but do not take a whole class of look-alikes for one repeated specimen.
+    """Do not take a whole class of look-alikes for one repeated specimen.
 
     Where copies would tie a class into one group, only exact ones count in it. If those still do,
     and by recurring across pictures or groups, as small discs of pixels will, then none count.
     """
-    copies, rows = find_copies(curves, closed=closed), np.arange(len(curves))
+    rows = np.arange(len(curves))
     was_spread = ~lies_in_one_group(classes, given)
 
     def tied(ids: IntArray) -> BoolArray:

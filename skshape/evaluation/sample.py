@@ -18,29 +18,36 @@ class TooFewToValidateError(ValueError):
 
 
 class Sample(NamedTuple):
-    """Checked curves, with their labels, groups and pictures as they were given."""
+    """Checked curves, with their labels, groups and sources as they were given."""
 
     curves: list[FloatArray]
     closed: bool
     y: Any
     groups: Any
-    pictures: Any
+    pictures: Any = None
+    files: Any = None
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any, closed: bool) -> "Sample":
         """Take what is not given from a record, of whose table ``groups`` may name a column."""
         if not isinstance(X, Shapes):
-            return cls(check_curves(X, closed=closed), closed, y, groups, None)
+            return cls(check_curves(X, closed=closed), closed, y, groups)
         if isinstance(groups, str):
             X.label_by(groups)  # which refuses an unknown column
             groups = X.table[groups]
         curves = check_curves(X.curves, closed=closed, names=X.names)
-        return cls(curves, closed, X.labels if y is None else y, groups, X.table["picture"])
+        y = X.labels if y is None else y
+        return cls(curves, closed, y, groups, X.table["picture"], X.table["file"])
 
     def group(self, classes: IntArray) -> Grouping:
         """Find what must stay together."""
         return keep_together(
-            self.curves, classes, closed=self.closed, groups=self.groups, pictures=self.pictures
+            self.curves,
+            classes,
+            closed=self.closed,
+            groups=self.groups,
+            pictures=self.pictures,
+            files=self.files,
         )
 
     def fold(
@@ -88,7 +95,7 @@ class Sample(NamedTuple):
         return cautions
 
     def _escape(self, grouping: Grouping) -> str:
-        if "picture (" not in grouping.description:
+        if "objects from one" not in grouping.description:
             return ""
         return (
             " If objects in one picture are no more alike than others, pass shapes.curves in place "

@@ -60,7 +60,7 @@ def picture_with_specimens(
             _outline(curves[index], closed, n_points),
             shorten(captions[index], 200),
         )
-        for index, (x, y) in zip(shown, places[shown], strict=True)
+        for index, (x, y) in zip(shown.tolist(), places[shown], strict=True)
     )
     return Markup('<div class="pointable">{}{}</div>').format(image, spots)
 

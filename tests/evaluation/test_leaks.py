@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,6 +33,13 @@ def test_random_labels_on_pictures_or_specimens_score_at_chance(rng):
     by_plant = evaluate(X, y, groups=pd.Series(groups, name="plant"), **QUICK)
     assert_at_chance(by_plant, groups)
     assert by_plant.kept_together.startswith("curves of one plant")
+
+
+def test_files_stand_in_for_pictures_unless_each_holds_a_class(rng):
+    X, y, groups = views(rng, 8)
+    for files, n_groups in ((groups, 8), (y, 24)):
+        shapes = replace(in_pictures(X, y, groups), table=pd.DataFrame({"file": files}))
+        assert evaluate(shapes, **QUICK).summary()["n_groups"] == n_groups
 
 
 def test_tuning_keeps_groups_whole_too(rng):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 import skshape
 from skshape.cli.options import add_format
@@ -29,7 +30,7 @@ def run(args: Namespace) -> Rows:
     return with_table(args, shapes, [row for rows in tables for row in rows], curves)
 
 
-def _part_rows(index: int, shapes: skshape.io.Shapes, n_parts: int | str) -> Rows:
+def _part_rows(index: int, shapes: skshape.io.Shapes, n_parts: Any) -> Rows:
     try:
         tree = skshape.parts.find_parts(shapes.curves[index], n_parts)
     except ValueError as error:

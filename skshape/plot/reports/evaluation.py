@@ -119,7 +119,7 @@ def _classes(
 def _morphospace(
     shapes: Shapes, evaluation: Evaluation, options: dict[str, Any], with_classes: bool
 ) -> Any:
-    space = ProcrustesTransformer(**options | {"align": options["align"] and "start"})
+    space = ProcrustesTransformer(**options).set_params(align=options["align"] and "start")
     features, labels = space.fit_transform(shapes.curves), evaluation.labels
     captions = [
         f"{name}\n{label}" + f"\ntaken for {predicted}" * bool(predicted != label)
