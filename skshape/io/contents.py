@@ -45,7 +45,9 @@ class ReadObject:
     def take_row(self, row: dict[str, Any]) -> None:
         """Take a row of a table as the properties, apart from the columns that are fields."""
         self.properties = dict(row)
-        for column, kind in (("picture", str), ("touches_border", bool), ("n_holes", int)):
+        if row.get("picture") is not None:
+            self.picture = str(self.properties.pop("picture"))
+        for column, kind in (("touches_border", bool), ("n_holes", int)):
             if isinstance(row.get(column), kind):
                 setattr(self, column, self.properties.pop(column))
 

@@ -18,6 +18,8 @@ from skshape.io.vocabulary import as_label
 
 Key = tuple[str, ...]
 
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d{1,2}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _SUFFIX = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))})(\.gz)?$", re.IGNORECASE)
 
 
@@ -65,6 +67,11 @@ def _read_specimens(path: Path, on: list[str]) -> pd.DataFrame:
     if not isinstance(cells.index, pd.RangeIndex) and not any(map(tidy, cells.iloc[:, -1])):
         # Every row ends in a separator, which pandas takes for a column of row names.
         cells = cells.reset_index().iloc[:, :-1].set_axis(cells.columns, axis=1)
+    cells = cells[cells.map(lambda cell: cell.strip(" `-") != "").any(axis=1)]
+    if separator != "," and cells.map(_DECIMAL_COMMA.fullmatch).notna().any(axis=None):
+        for name in set(cells) - set(on):  # beside decimal commas, 1.200 is a thousand and more
+            if not any("." in cell and not _GROUPED.fullmatch(cell) for cell in cells[name]):
+                cells[name] = [cell.replace(".", "") for cell in cells[name]]
     table = pd.DataFrame({name: as_values(cells[name]) for name in cells})
     for name in set(on) & set(cells):  # NA is a key like any other
         if table[name].isna().any():

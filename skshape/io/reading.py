@@ -161,8 +161,8 @@ def _read_all(
     }
     for index, source in enumerate(sources) if annotated else ():
         name = Path(source.name.casefold())
-        if not annotated.isdisjoint([name.name, name.stem]):
-            results.setdefault(index, _passed_over("photographs with annotations"))
+        if source.suffix not in TEXT_SUFFIXES and not annotated.isdisjoint([name.name, name.stem]):
+            results[index] = _passed_over("photographs with annotations")
     read([index for index in range(len(sources)) if index not in results])
     bar.update(len(sources) - bar.n)
     return _settle_errors(sources, [results[index] for index in range(len(sources))], on_error)

@@ -1,5 +1,6 @@
 """The words under which people file classes, objects and point numbers, best first."""
 
+import unicodedata
 from typing import Any
 
 LABEL_WORDS = (
@@ -29,4 +30,6 @@ def as_label(value: Any) -> str | None:
     """Give a class or an id as tidy text, or None where the file leaves it blank."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return None if value is None else " ".join(str(value).split()) or None
+    # macOS stores an accent as a character of its own, which would make a second class.
+    text = "" if value is None else unicodedata.normalize("NFC", str(value))
+    return " ".join(text.split()) or None

@@ -64,6 +64,11 @@ PIXELS = np.argwhere(distances() < 6)
         (rows(CURVE, "{x},{y},255"), "column 3 could be.*coordinate_columns="),
         ("u,v,pressure\n" + rows(CURVE, "{x},{y},0.{i}"), "coordinate_columns="),
         ("x_px,y_px,x_um,y_um\n" + rows(CURVE, "{x},{y},{x},{y}"), "x_um.*coordinate_columns="),
+        (long_table("id", "a b c d").replace("348.0", "NA", 1), "line 2: .*'NA'"),
+        (long_table("id", "a b c d").replace("551.6,", ",", 1), "line 32: "),
+        (long_table("id,class", "a,u b,u c,v d,v").replace("a,u", "a,U", 1), "line 2: no other"),
+        (rows(CURVE).replace("348.0", "#DIV/0!", 1), "line 1: .*'#DIV/0!'"),
+        (rows(CURVE).replace("348.0", "inf", 1), "line 1: .*'inf'"),
         ("12 2020\n" + rows(CURVE, "{x} {y}"), "line 1: .*title or a count"),
         (rows(flower(0, 1000), "{x:_.0f};{y:.0f}").replace("_", "."), "point in .*thousands"),
         ("x,y\n" + rows(flower(0, 1000), "{x:,},{y}"), "line 2: .*more cells"),
@@ -166,6 +171,15 @@ def test_a_folder_of_yolo_labels_has_notes_and_empty_files(tmp_path):
         save_text(tmp_path / f"{name}.txt", text)
     save_text(tmp_path / "classes.txt", "oak\nelm\n")
     assert read_shapes(tmp_path).labels.tolist() == ["elm"]
+
+
+def test_a_wide_table_may_have_units_and_totals(tmp_path):
+    header = "id,class," + ",".join(f"x{n},y{n}" for n in NUMBERS) + "\n,," + "mm," * 59 + "mm\n"
+    starts = {"a,Ch\u00eane": APART[0], "b,Che\u0302ne": APART[1], "Total,": APART[0] + APART[1]}
+    lines = [f"{start}," + ",".join(map(str, curve.ravel())) for start, curve in starts.items()]
+    shapes = read(tmp_path, header + "\n".join(lines))
+    assert shapes.labels.tolist() == ["Chêne"] * 2
+    assert shapes.left_out == {"t.csv": {"rows that are not points": 1}}
 
 
 def test_gzipped_text_reads_as_the_plain_text(tmp_path):

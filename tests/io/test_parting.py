@@ -190,9 +190,10 @@ def test_the_columns_of_each_curve_are_kept(tmp_path):
     text = long_table(
         "id,file,mass,ripe,n", "007,a.jpg,1.5,TRUE,{i} 8,b.jpg,2,FALSE,{i}", APART[:2]
     )
-    table = read(tmp_path, text).table.iloc[:, 7:]
+    table = read(tmp_path, text).table
+    assert table["picture"].tolist() == ["a.jpg", "b.jpg"]
     expected = {"id": ["007", "8"], "file_2": ["a.jpg", "b.jpg"], "mass": [1.5, 2]}
-    assert table.to_dict("list") == expected | {"ripe": [True, False]}
+    assert table.iloc[:, 7:].to_dict("list") == expected | {"ripe": [True, False]}
 
 
 def test_the_size_of_the_blocks_changes_nothing(tmp_path, monkeypatch):

@@ -88,6 +88,13 @@ def test_ways_of_saving_a_specimen_table_agree(text, flakes, tmp_path):
     assert joined.left_out == {}
 
 
+@pytest.mark.parametrize("masses", ['"1,200.5";"1,300";7.25', "1.200,5;1.300;7,25"])
+def test_a_specimen_table_may_group_thousands(masses, flakes, tmp_path):
+    lines = [f"{id};{mass}" for id, mass in enumerate(masses.split(";"))]
+    joined = flakes.join(save_text(tmp_path / "t.csv", "\n".join(["ID;mass", *lines])), on="ID")
+    assert joined.table["mass"].tolist() == [1200.5, 1300, 7.25]
+
+
 @pytest.mark.parametrize(
     ("keys", "on", "message"),
     [

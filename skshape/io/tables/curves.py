@@ -55,7 +55,7 @@ def _read_long(
     keys = parting.find_keys(rows, roles) if is_guessed else roles.ids
     parts = parting.group_rows(rows, keys, roles.labels if is_guessed or keys else [])
     if not rows.is_own:
-        parts = _drop_lone_rows(rows, parts, left_out)
+        parts = _drop_lone_rows(rows, keys, parts, left_out)
         parts = parting.sort_by_counter(rows, roles, parts)
     counted = [] if rows.columns or not is_guessed else parting.split_at_counts(rows.numbers)
     if counted:
@@ -71,7 +71,7 @@ def _read_long(
             _check_points(found.vertices, lines := rows.lines[part])
             if is_guessed:
                 _check_parting(found.vertices, lines, is_alone=len(parts) == 1)
-    _count_other_rows(rows, parts, objects, left_out)
+    _count_other_rows(rows, parts, left_out)
     holes = [found for found in objects if found.properties.get("hole") is True]
     left_out["holes"] += len(holes)
     return [found for found in objects if found.properties.get("hole") is not True]
@@ -95,8 +95,10 @@ def _refuse_specimens(rows: Rows) -> None:
         )
 
 
-def _drop_lone_rows(rows: Rows, groups: list[IntArray], left_out: Counter[str]) -> list[IntArray]:
-    """Count the ids that have one point. One in the middle of another curve is a slip."""
+def _drop_lone_rows(
+    rows: Rows, keys: list[int], groups: list[IntArray], left_out: Counter[str]
+) -> list[IntArray]:
+    """Count the ids that have one point. One within a curve, or with its id, is a slip."""
     lone = [int(group[0]) for group in groups if len(group) == 1]
     if not lone:
         return groups
@@ -111,7 +113,9 @@ def _drop_lone_rows(rows: Rows, groups: list[IntArray], left_out: Counter[str]) 
     for row in lone:
         texts = [column.texts[column.codes[row]] for column in rows.columns.values()]
         is_inside = 0 < row < len(owners) - 1 and owners[row - 1] == owners[row + 1]
-        if is_inside and not is_remark(texts[0]):
+        ids = np.array([rows.columns[key].codes[max(row - 1, 0) : row + 2] for key in keys])
+        shares_id = bool(keys) and (np.diff(ids) == 0).all(axis=0).any()
+        if (is_inside or shares_id) and not is_remark(texts[0]):
             raise ValueError(
                 f"line {rows.lines[row]}: no other row has its id and label, {texts[:6]}. Correct "
                 "the row or remove it, or name the right columns with id_columns=."
@@ -167,24 +171,18 @@ def _check_order(points: FloatArray, name: str) -> None:
         ) from None
 
 
-def _count_other_rows(
-    rows: Rows, parts: list[IntArray], objects: list[ReadObject], left_out: Counter[str]
-) -> None:
+def _count_other_rows(rows: Rows, parts: list[IntArray], left_out: Counter[str]) -> None:
     """Account for each row that is not a point. Between two curves it may be a title."""
     if not rows.others:
         return
-    starts = {int(part[0]): found for part, found in zip(parts, objects, strict=True)}
+    starts = {int(part[0]) for part in parts}
     for line, other in rows.others.items():
         following = int(np.searchsorted(rows.lines, line))
         words = other.text.replace(",", " ").replace(";", " ").split()
         is_between = following in starts or following == len(rows.lines)
-        if other.kind == "damaged":
-            heads = following in starts and (
-                not is_number(words[0]) or other.text.strip().isdigit()
-            )
-            if not heads or (following == 0 and words[0] in MISSING):
-                raise not_a_number(line, other.cell)
-        elif other.kind == "missing":
+        if other.kind == "damaged" or (other.kind == "heading" and following not in starts):
+            raise not_a_number(line, other.cell)
+        if other.kind == "missing":
             is_bare = all(word.strip('"') in MISSING for word in words)
             left_out["missing points"] += not (is_between and is_bare)
         elif other.kind == "title":
@@ -214,7 +212,7 @@ def _read_wide(
             found.vertices = curve
     for found in objects:
         _check_order(found.vertices, f"curve {found.id}")
-    left_out["rows without points"] += sum(
+    left_out["rows that are not points"] += sum(
         row.kind != "header" and not is_remark(row.text) for row in rows.others.values()
     )
     return objects

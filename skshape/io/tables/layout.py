@@ -21,6 +21,7 @@ NO_ROWS = "it has no rows of x and y coordinates."
 _SEPARATORS = ("\t", ";", "|", " ", ",")
 _BLANKS = ' \t,;|"\u00a0\x1a'
 _UNIT = re.compile(r"[(\[]?([a-zµμ]?m|px|pixels?|microns?|in|deg|-)?[)\]]?", re.IGNORECASE)
+_REMARK = re.compile(r'["\t ]*(#(?![A-Z/0]+[!?]|N/A)|%|//|```)')  # but not #DIV/0!
 _LINES_SAMPLED = 200
 _CELLS_SAMPLED = 40
 
@@ -48,7 +49,16 @@ class Block(NamedTuple):
 
 def is_remark(line: str) -> bool:
     """Tell whether a line begins as a comment does. It is a row all the same if it has a point."""
-    return line.lstrip('"\t ').startswith(("#", "%", "//", "```"))
+    return bool(_REMARK.match(line))
+
+
+def is_title(row: list[str], separator: str) -> bool:
+    """Tell a title with one number, such as Specimen 12, from a point with one bad coordinate."""
+    if row[0].lower() in ("na", "nan", "inf", "infinity", "null", "none"):
+        return False
+    if separator == " ":
+        return bool(re.match(r"[^\W\d]", row[0]))
+    return bool(re.fullmatch(r"[^\W\d]{2}[^\d/]*", row[0])) and "".join(row[1:]).isdigit()
 
 
 def names_axes(row: list[str]) -> bool:
@@ -66,12 +76,20 @@ def find_layout(text: str) -> Layout:
     rows = [_split(line, separator) for line in sample]
     first = _first_row([row[:_CELLS_SAMPLED] for row in rows], separator)
     start = list(sampled)[first]
-    above = first - 1 - (first > 1 and names_axes(rows[first - 2]) > names_axes(rows[first - 1]))
+    above = first - 1 - (first > 1 and _is_subheading(rows[first - 1], rows[first - 2]))
+    if first and sample[above].count('"') % 2 and separator != " " and _has_point(rows[above]):
+        raise ValueError(f"line {start}: a quotation mark is not closed on its line.")
     points = [row for row in rows[first : first + 20] if _has_point(row)] or [rows[first]]
     header = _header(rows[above], points, separator) if first else None
     if header is None:
         return Layout(separator, None, "", start)
     return Layout(separator, [""] * _has_row_names(header, points) + header, sample[above], start)
+
+
+def _is_subheading(row: list[str], above: list[str]) -> bool:
+    """Tell a row of units or remarks that stands between the header and the data."""
+    is_units = len(row) == len(above) and all(map(_UNIT.fullmatch, row))
+    return is_units or names_axes(above) > names_axes(row)
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -94,7 +112,7 @@ def _score(sample: list[str], separator: str) -> tuple[bool, bool, float, int]:
     points = list(filter(_has_point, rows))
     cells = [cell for row in points for cell in row if cell]
     is_deliberate = separator in "\t;|"
-    share = 1.0 if is_deliberate else sum(map(is_number, cells)) / max(1, len(cells))
+    share = 1.1 if is_deliberate else sum(map(is_number, cells)) / max(1, len(cells))
     has_header = any(map(names_axes, rows))
     return (
         2 * len(points) > len(rows),
@@ -142,8 +160,9 @@ def _is_data(row: list[str], below: list[str], separator: str) -> bool:
         return not (is_remark(row[0]) and is_number(below[0]))
     if any(cell and cell in (*MISSING, "inf") for cell in row):
         return True
-    is_title = re.match(r"[^\W\d]{2}|[#%/]", row[0]) and (is_number(below[0]) or separator == " ")
-    return n_numbers == 1 and not is_title
+    if n_numbers != 1 or is_remark(row[0]):
+        return False
+    return not (is_title(row, separator) and (is_number(below[0]) or separator == " "))
 
 
 def _is_numbered_header(row: list[str], below: list[list[str]]) -> bool:

@@ -1,6 +1,7 @@
 """Read coordinates, in the ways that programs and countries write numbers."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -48,7 +49,9 @@ def _parse_plain(cell: str) -> float:
 
 
 def _respell(cell: str) -> str:
-    return _SPACE_IN_NUMBER.sub("", cell.strip().replace("\u2212", "-"))
+    return _SPACE_IN_NUMBER.sub(
+        "", unicodedata.normalize("NFKC", cell.strip()).replace("\u2212", "-")
+    )
 
 
 def _parse(text: str, grouping_mark: str) -> float:

@@ -5,6 +5,7 @@ import numpy as np
 from skshape.arrays import IntArray
 from skshape.io.cells import restore_cell
 from skshape.io.contents import ReadObject
+from skshape.io.formats import IMAGE_SUFFIXES
 from skshape.io.tables.numbers import is_number
 from skshape.io.tables.parting import id_codes
 from skshape.io.tables.roles import Roles, numbers_objects
@@ -31,6 +32,9 @@ def describe_curves(rows: Rows, roles: Roles, parts: list[IntArray]) -> list[Rea
         for index, texts in cells.items()
         if index not in own.values() and (rows.header[index] or any(texts))
     }
+    pictures = [name for name in values if str(values[name][0]).lower().endswith(IMAGE_SUFFIXES)]
+    if pictures and "picture" not in values and not rows.is_own:
+        values["picture"] = values[pictures[0]]
     for place, found in enumerate(objects):
         found.take_row({name: column[place] for name, column in values.items()})
         if "closed" in own:

@@ -18,13 +18,16 @@ from skshape.io.tables.layout import (
     Layout,
     find_layout,
     is_remark,
+    is_title,
     names_axes,
     split_block,
 )
 from skshape.io.tables.numbers import is_number, parse_numbers
 from skshape.io.tables.values import MISSING, are_names, tidy
+from skshape.io.vocabulary import as_label
 
 _MANY_VALUES = 10_000
+_TOTALS = ("total", "totals", "sum")
 
 
 class TextColumn(NamedTuple):
@@ -40,7 +43,7 @@ class OtherRow(NamedTuple):
 
     text: str
     kind: str
-    """One of header, title, missing (no coordinates), and damaged (some coordinates)."""
+    """Header, title, heading (a title with a number), missing (no coordinate) or damaged."""
     cell: str = ""
     """What stands in place of a coordinate."""
 
@@ -128,7 +131,7 @@ class _BlockReader:
             return False
         types = dict.fromkeys(self.codes, "O") | dict.fromkeys(columns, "f8")
         lines = text.removesuffix("\n").split("\n")
-        if "" in lines or lines[0].isspace():
+        if "" in lines or lines[0].isspace() or lines[-1].lower().startswith(_TOTALS):
             return False
         try:
             rows = np.loadtxt(
@@ -152,7 +155,7 @@ class _BlockReader:
         self.lines.append(lines.astype(np.int32))
         for index, known in self.known.items():
             codes, texts = pd.factorize(cells[index])
-            texts = texts if _is_own(self.header) else [" ".join(text.split()) for text in texts]
+            texts = texts if _is_own(self.header) else [as_label(text) or "" for text in texts]
             recoded = np.array([known.setdefault(text, len(known)) for text in texts], int)
             self.codes[index].append(recoded.astype(np.min_scalar_type(len(known)))[codes])
 
@@ -189,6 +192,9 @@ def _find_points(
 ) -> np.ndarray:
     is_read = np.isfinite(values)
     is_point = is_read.sum(axis=1) >= (2 if coordinates.is_wide else len(coordinates.columns))
+    ends = [str(cell).lower() in _TOTALS for cell in block.cells[-2:, 0]]
+    if ends == [False, True]:
+        is_point[-1] = False
     if layout.header and is_number(layout.header[coordinates.columns[0]]):
         # A default header comes again in a file that was appended to. A point may spell it too,
         # but then it lies beside the point before it.
@@ -221,8 +227,14 @@ def _describe(block: Block, row: int, coordinates: Coordinates, layout: Layout) 
         return OtherRow(text, "header")
     if is_remark(text):
         return OtherRow(text, "title")
+    if all(map(is_number, places)) and cells[0].lower() in _TOTALS:
+        return OtherRow(text, "title")
     if any(map(is_number, places)):
-        return OtherRow(text, "damaged", next(cell for cell in places if not is_number(cell)))
+        is_heading = text.strip().isdigit() or (
+            coordinates.columns[0] == 0 and is_title(cells, layout.separator)
+        )
+        bad = next((cell for cell in places if not is_number(cell)), places[0])
+        return OtherRow(text, "heading" if is_heading else "damaged", bad)
     is_missing = all(cell in MISSING for cell in places)
     is_lone_text = sum(map(bool, cells)) == 1 and not any(places)
     return OtherRow(text, "missing" if is_missing and not is_lone_text else "title")
