@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import Readings
-from skshape.arrays import Curves, FloatArray
-from skshape.curves import check_curves
+from skshape.arrays import Curves, FloatArray, IntArray
+from skshape.curves import check_curves, sample_curves
 
 _UNLESS_GIVEN = {
     "closed": True,
@@ -95,6 +95,12 @@ def _taking_series_as_table(method: Callable[..., Any]) -> Callable[..., Any]:
         return method(self, X.to_frame() if is_series_of_curves else X, *args, **kwargs)
 
     return wrapped
+
+
+def order_by_shape(curves: list[FloatArray], *, closed: bool) -> IntArray:
+    """Order checked curves so that a fit's random draws do not depend on the order of its rows."""
+    order = sample_curves(curves, 32, closed=closed, mirror=True).order()
+    return np.random.RandomState(0).permutation(order)  # or the most extreme shape would lead
 
 
 def check_labels(y: ArrayLike | None, *, n_curves: int) -> np.ndarray:

@@ -81,6 +81,7 @@ ESTIMATORS = [
     Subject("procrustes", _with(skshape.ProcrustesTransformer, upright=False), _transform),
     Subject("retriever", Retriever, _gallery_distances),
     Subject("diffusion", _with(Retriever, rerank="diffusion"), _gallery_distances),
+    Subject("fourier", skshape.EllipticFourierTransformer, _transform, True),
     Subject("shapelets", skshape.ShapeletTransformer, _transform),
     Subject(
         "dictionary", _with(skshape.PartDictionary, n_part_types=3, max_iter=5), _transform, True

@@ -70,13 +70,37 @@ def test_the_training_curves_may_be_scrambled_too(subject):
     assert_same(subject, answers, subject(fitted(subject), QUERIES))
 
 
+@over(ESTIMATORS)
+def test_the_order_of_the_training_rows_changes_nothing(subject):
+    X, y = flowers()
+    order = np.random.default_rng(0).permutation(len(X))
+    answers = subject(make(subject).fit([X[row] for row in order], y[order]), QUERIES)
+    if subject.name in ("retriever", "diffusion"):
+        answers = answers[:, np.argsort(order)]
+    assert_same(subject, answers, subject(fitted(subject), QUERIES))
+
+
+@over(ESTIMATORS)
+def test_a_refused_refit_or_new_parameters_change_nothing(subject):
+    model = copy.deepcopy(fitted(subject))
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit([np.full((9, 3), np.nan)] * 2, [0, 1])
+    if subject.planar_outlines_only:
+        with pytest.raises(ValueError, match=r"plan|3-D|space"):
+            model.fit(*flowers(1, n_dims=3))
+    changes = {"n_points": 40, "n_parts": 1, "closed": False, "mirror": True, "n_harmonics": 3}
+    changes |= {"normalize_size": False, "normalize_rotation": False, "n_part_types": 5}
+    model.set_params(**{name: changes[name] for name in changes.keys() & model.get_params()})
+    assert_unchanged(subject(model, QUERIES), subject(fitted(subject), QUERIES))
+
+
 @over(SUBJECTS)
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e8)])
 def test_extreme_units_change_nothing(subject, scale, shift):
     assert_same_answers(subject, [scale * x + shift for x in QUERIES], QUERIES)
 
 
-@over(SUBJECTS)
+@over(SUBJECTS, lambda subject: subject.name != "fourier")  # it takes the polygon as given
 def test_repeats_and_spurs_change_nothing(subject):
     repeated = np.repeat(QUERIES[0], 3, axis=0)
     closed_again = np.vstack([QUERIES[1], QUERIES[1][:1]])

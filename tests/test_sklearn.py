@@ -67,6 +67,7 @@ CASES = [
     (on_tables(skshape.TangentSpaceTransformer)(n_points=16), 43, {}),
     (on_tables(skshape.ProcrustesTransformer)(n_points=16), 43, {}),
     (on_tables(skshape.MahalanobisShapeRetriever)(n_points=16), 38, {}),
+    (on_tables(skshape.EllipticFourierTransformer)(), 43, {}),
     (on_tables(skshape.ShapeletTransformer)(n_points=32), 43, {}),
     (on_tables(skshape.PartDictionary)(n_points=48, n_part_types=2, max_iter=2), 43, {}),
     (on_tables(skshape.ShapeGrammar)(n_points=48, n_part_types=2, max_iter=1), 38, {}),
@@ -113,6 +114,9 @@ def test_pandas_output_has_the_names_and_the_index(transformer):
     assert table.columns.tolist() == model.get_feature_names_out().tolist()
     assert table.columns.is_unique
     assert table.index.tolist() == list("abcdefghi")
+    shuffled = X[0].sample(frac=1, random_state=0)  # scikit-learn 1.6 drops a Series' index
+    for result in model.transform(shuffled), model.fit_transform(shuffled):
+        assert result.index.equals(shuffled.index)
 
 
 def test_grid_search_tunes_n_points_in_a_pipeline():

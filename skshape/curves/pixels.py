@@ -14,15 +14,13 @@ from scipy import fft
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 from skshape.curves.arranging import arrange, drop_repeats_and_spurs, path_lengths
-from skshape.curves.sampling import average_bins
 from skshape.curves.grids import measure_pixel
+from skshape.curves.sampling import average_bins
 
 _QUANTILE = 0.75  # of the training curves' pixels: coarse, yet not decided by some specks
 _THRESHOLD = 2.5  # standard deviations of the noise, which few of its harmonics exceed
 _OWN_SHARE = 0.75  # of its own pixel, below which no curve is looked at
 _LEAST_VERTICES = 512  # of a result, so that its corners do not show either
-_PER = 1.0
-_PASSES = 2
 
 
 class PixelFilter(NamedTuple):
@@ -32,10 +30,15 @@ class PixelFilter(NamedTuple):
     --------
     >>> from skshape import read_shapes
     >>> y, x = np.mgrid[-30:30, -30:30]
-    >>> discs = [read_shapes(np.hypot(x, y) < radius).curves[0] for radius in (20, 25)]
+    >>> masks = [np.hypot(x - 0.2, y - 0.3) < radius for radius in (20, 25)]
+    >>> discs = [read_shapes(mask).curves[0] for mask in masks]
     >>> pixels = PixelFilter.fit(discs, closed=True)
-    >>> [float(np.hypot(*(curve - curve.mean(axis=0)).T).std().round(1)) for curve in discs]
-    [0.2, 0.2]
+    >>> round(1 / pixels.pixel)  # pixels in a radius
+    21
+    >>> def roughness(curve):
+    ...     return round(float(np.hypot(*(curve - [30.2, 28.7]).T).std()), 1)
+    >>> roughness(discs[0]), roughness(pixels.apply(discs, closed=True)[0])
+    (0.2, 0.1)
     """
 
     pixel: Annotated[float, "non-negative"]  # in RMS radii; 0 if no training curve was traced
@@ -56,10 +59,9 @@ class PixelFilter(NamedTuple):
         if not own_pixel:
             return curve
         pixel = max(self.pixel * radius, _OWN_SHARE * own_pixel)
-        vertices, centre, length, start, way = _arranged(curve, closed)
-        n_edges = fft.next_fast_len(max(int(_PER * length / pixel), 8))
-        points = vertices
-        for _ in range(_PASSES):
+        points, centre, length, start, way = _arranged(curve, closed)
+        n_edges = fft.next_fast_len(max(int(length / pixel), 8))
+        for _ in range(3):  # each average takes more of the stairs out of the arc length
             points = average_bins(points, n_edges + (not closed), closed)
         # A uniform error of one pixel's width, once for each pixel of length.
         cutoff = _THRESHOLD**2 * pixel**3 / (12 * length)

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
-from skshape.base import CurveEstimator, CurveTransformerMixin
+from skshape.base import CurveEstimator, CurveTransformerMixin, order_by_shape
 from skshape.curves.evolution import MAX_POINTS, MIN_POINTS, only_outlines
 from skshape.parameters import check_count
 from skshape.parts.cutting import PartCount, as_points, check_part_count
@@ -42,10 +42,12 @@ class PartEstimator(CurveEstimator):
         n_points = check_count(self.n_points, "n_points", MIN_POINTS, MAX_POINTS)
         return super()._comparison(n_points=MIN_POINTS)._replace(n_points=n_points)
 
-    def _evolve_training(self, X: Curves) -> list[Outline]:
+    def _evolve_training(self, X: Curves) -> tuple[list[Outline], IntArray]:
+        """Give the outlines, and the order in which to learn from them."""
         with only_outlines():
             curves, comparison = self._check_training(X)
-        return evolve_outlines(curves, comparison.n_points, self.n_jobs)
+        outlines = evolve_outlines(curves, comparison.n_points, self.n_jobs)
+        return outlines, order_by_shape(curves, closed=True)
 
     def _evolve_new(self, X: Curves) -> list[Outline]:
         with only_outlines():
@@ -127,11 +129,12 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
         self.random_state = random_state
 
     def _learn(self, X: Curves) -> list[Proposals]:
-        groups = _cut(self._evolve_training(X), self.n_parts)
+        outlines, order = self._evolve_training(X)
+        groups = _cut([outlines[row] for row in order], self.n_parts)
         features, rng = [group.features for group in groups], check_random_state(self.random_state)
         self.types_ = learn_types(features, self.n_part_types, self.max_iter, True, rng)
         self._set_types(self.types_)
-        return groups
+        return [group._replace(owners=order[group.owners]) for group in groups]
 
     def _label(self, groups: list[Proposals]) -> list[tuple[FloatArray, IntArray]]:
         """Give the places and the types of the parts of each outline."""

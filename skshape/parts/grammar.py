@@ -131,8 +131,10 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         """
         check_option(self.tree, "tree", (True, False))
         check_option(self.chain, "chain", (True, False))
-        outlines = self._evolve_training(X)
+        outlines, order = self._evolve_training(X)
         given = read_given(outlines, spans)
+        outlines = [outlines[row] for row in order]
+        given = {index: given[row] for index, row in enumerate(order) if row in given}
         guides = choose_guides(outlines, given, self.n_parts)
         cuts = propose_cuts(outlines, self.n_parts, guides)
         for index, places in given.items():

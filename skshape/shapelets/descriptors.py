@@ -9,6 +9,7 @@ from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 from skshape.curves import sample_curves
+from skshape.curves.pixels import PixelFilter
 from skshape.shapelets.atoms import evaluate_atoms, sample_positions
 
 _SOFTNESS = 0.05  # an axis fades out below this length, rather than turn at random
@@ -209,9 +210,13 @@ def make_describers(comparison: Comparison, n_dims: int) -> list[Describer]:
     return [Describer(view, n_dims, *switches) for view in make_views(comparison.n_points)]
 
 
-def describe_curves(curves: list[FloatArray], describers: list[Describer]) -> list[FloatArray]:
+def describe_curves(
+    curves: list[FloatArray], describers: list[Describer], pixel_filter: PixelFilter | None
+) -> list[FloatArray]:
     """Give the descriptors of checked curves in each view, and last the curves' log sizes."""
     fine = describers[-1]
+    if pixel_filter is not None:
+        curves = pixel_filter.apply(curves, closed=fine.closed)
     samples = sample_curves(
         curves, fine.view.n_points, closed=fine.closed, directed=fine.directed, mirror=fine.mirror
     )

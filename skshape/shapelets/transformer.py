@@ -9,8 +9,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
-from skshape.arrays import Curves, FloatArray, Seed
-from skshape.base import CurveEstimator, CurveTransformerMixin
+from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.base import CurveEstimator, CurveTransformerMixin, order_by_shape
+from skshape.curves.pixels import PixelFilter
 from skshape.parameters import check_count
 from skshape.shapelets.atoms import get_atom
 from skshape.shapelets.descriptors import Describer, describe_curves, make_describers
@@ -53,7 +54,8 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
     directed : bool, default=False
         For open curves, whether the drawing direction matters.
     normalize_size : bool, default=True
-        If False, one more feature holds the standardised log of the size.
+        If True, outlines that were traced from masks are brought to one resolution, so that their
+        pixels do not tell their size. If False, one more feature is the standardised log size.
     normalize_rotation : bool, default=True
         If False, the features see orientation, and ``mirror`` means negating x.
     n_jobs : int, optional
@@ -69,6 +71,8 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
         The prototypes and scales of each.
     log_size_ : tuple of float, or None
         The mean and the spread of the training curves' log RMS radii, if size is a feature.
+    pixel_filter_ : PixelFilter or None
+        The resolution of traced outlines, unless size is a feature.
     n_dims_ : int
 
     Examples
@@ -86,6 +90,7 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
     describers_: Annotated[list[Describer], "3", "n_points = n_samples"]
     codebooks_: Annotated[list[Codebook], "3"]
     log_size_: tuple[float, Annotated[float, "positive"]] | None
+    pixel_filter_: PixelFilter | None
 
     def __init__(
         self,
@@ -122,8 +127,8 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
     def fit_transform(self, X: Curves, y: ArrayLike | None = None) -> FloatArray:
         """Give ``fit(X).transform(X)``, in half the time."""
         curves, comparison = self._check_training(X)
-        features = self._fit(curves, comparison)
-        return features if len(features) == len(curves) else self._transform(curves)
+        rows, features = self._fit(curves, comparison)
+        return features[np.argsort(rows)] if len(rows) == len(curves) else self._transform(curves)
 
     def transform(self, X: Curves) -> FloatArray:
         """Give the features of each curve, as an array (n_curves, n_features_out)."""
@@ -161,14 +166,18 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
             raise ValueError("its resolutions are not those of its parameters")
         return {}
 
-    def _fit(self, curves: list[FloatArray], comparison: Comparison) -> FloatArray:
+    def _fit(self, curves: list[FloatArray], comparison: Comparison) -> tuple[IntArray, FloatArray]:
+        """Give the rows that were learnt from, and their features."""
         rng = check_random_state(self.random_state)
-        if len(curves) > _MAX_TRAINING_CURVES:
-            curves = [
-                curves[index] for index in rng.permutation(len(curves))[:_MAX_TRAINING_CURVES]
-            ]
+        rows = order_by_shape(curves, closed=comparison.closed)
+        if len(rows) > _MAX_TRAINING_CURVES:
+            rows = rng.permutation(rows)[:_MAX_TRAINING_CURVES]
+        curves, pixel_filter = [curves[row] for row in rows], None
+        if comparison.normalize_size:
+            pixel_filter = PixelFilter.fit(curves, closed=comparison.closed)
         describers = make_describers(comparison, curves[0].shape[1])
-        parts = run_each(describe_curves, _in_batches(curves), describers, n_jobs=self.n_jobs)
+        groups = _in_batches(curves)
+        parts = run_each(describe_curves, groups, describers, pixel_filter, n_jobs=self.n_jobs)
         *descriptors, log_sizes = map(np.concatenate, zip(*parts, strict=True))
         ends = np.cumsum([0, *(each.view.share for each in describers)]) * self.n_prototypes
         learnt = [
@@ -178,15 +187,16 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
         self.describers_, self.codebooks_ = describers, [codebook for codebook, _ in learnt]
         log_size = float(log_sizes.mean()), max(float(log_sizes.std()), 0.02)
         self.log_size_ = None if comparison.normalize_size else log_size
+        self.pixel_filter_ = pixel_filter
         self._set_fitted(comparison, curves[0].shape[1])
-        return self._join([features for _, features in learnt], log_sizes)
+        return rows, self._join([features for _, features in learnt], log_sizes)
 
     def _transform(self, curves: list[FloatArray]) -> FloatArray:
         parts = run_each(self._transform_batch, _in_batches(curves), n_jobs=self.n_jobs)
         return np.concatenate(parts)
 
     def _transform_batch(self, curves: list[FloatArray]) -> FloatArray:
-        *descriptors, log_sizes = describe_curves(curves, self.describers_)
+        *descriptors, log_sizes = describe_curves(curves, self.describers_, self.pixel_filter_)
         return self._join(list(map(pool, descriptors, self.codebooks_)), log_sizes)
 
     def _join(self, features: list[FloatArray], log_sizes: FloatArray) -> FloatArray:

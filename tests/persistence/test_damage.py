@@ -87,5 +87,5 @@ def test_edits_to_version_1_are_refused(path):
 
 @pytest.mark.parametrize("subject", ESTIMATORS, ids=lambda subject: subject.name)
 def test_edits_to_version_2_are_refused(subject, tmp_path):
-    save(subject.make(n_points=32).fit(*flowers(2)), tmp_path / "model")
+    save(subject.make().fit(*flowers(2)), tmp_path / "model")
     assert list(accepted_edits(tmp_path / "model")) == []

@@ -70,5 +70,6 @@ def migrate_transformer(old: Transformer) -> ShapeletTransformer:
         ],
         codebooks_=[pooling.Codebook(*codebook) for codebook in old.codebooks_],
         log_size_=old.log_size_,
+        pixel_filter_=None,
         n_dims_=old.n_dims_,
     )
