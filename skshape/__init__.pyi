@@ -17,10 +17,10 @@ from . import se3 as se3
 from . import shapelets as shapelets
 from . import stats as stats
 from .alignment import pairwise_shape_distances as pairwise_shape_distances
+from .classification import SE3MarkovClassifier as SE3MarkovClassifier
 from .curves.measurements import measure_shapes as measure_shapes
 from .features import ElasticShapeTransformer as ElasticShapeTransformer
 from .io import read_shapes as read_shapes
-from .markov import SE3MarkovClassifier as SE3MarkovClassifier
 from .markov import SE3MarkovModel as SE3MarkovModel
 from .markov import TangentSpaceTransformer as TangentSpaceTransformer
 from .morphometrics import EllipticFourierTransformer as EllipticFourierTransformer

@@ -74,11 +74,13 @@ def mean_average_precision(
     ranking: ArrayLike,
     *,
     leave_one_out: bool = False,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Give the precision at each item of the query's class, averaged over them and the queries.
 
     Items past the end of a short ranking count as never found. With ``leave_one_out`` the queries
     are gallery items that were left out of their own lists; those alone in their class are skipped.
+    ``sample_weight`` weighs the queries.
 
     Examples
     --------
@@ -90,4 +92,5 @@ def mean_average_precision(
     if not sizes.any():
         raise ValueError("Every query is alone in its class, so nothing can match it.")
     precisions = hits.cumsum(axis=1) / np.arange(1, hits.shape[1] + 1)
-    return float(((precisions * hits).sum(axis=1)[sizes > 0] / sizes[sizes > 0]).mean())
+    weights = (sizes > 0) * (1.0 if sample_weight is None else np.asarray(sample_weight))
+    return float(np.average((precisions * hits).sum(axis=1) / sizes.clip(1), weights=weights))

@@ -42,11 +42,15 @@ class Samples(NamedTuple):
         """Select some of the curves."""
         return Samples(*(field[index] for field in self))  # type: ignore[arg-type]
 
-    def order(self) -> IntArray:
-        """Order the curves by their shapes, so that a fit need not depend on how they came."""
+    def sort_keys(self) -> FloatArray:
+        """Give keys for ``np.lexsort``. The last, which leads, depends on shape alone."""
         radii = np.einsum("cpd,cpd->cp", self.points, self.points)
         fingerprints = (radii * np.cos(np.arange(radii.shape[1]) ** 2)).sum(axis=1).round(7)
-        return np.lexsort([*self.points[:, 1].T, self.sizes, self.mirrored, fingerprints])
+        return np.stack([*self.points[:, 1].T, self.sizes, self.mirrored, fingerprints])
+
+    def order(self) -> IntArray:
+        """Order the curves by their shapes, so that a fit need not depend on how they came."""
+        return np.lexsort(self.sort_keys())
 
     def in_input_coordinates(self) -> FloatArray:
         """Put the points back where the curves lay."""

@@ -1,75 +1,81 @@
 """Re-rank by diffusion on the gallery's sparse neighbour graph.
 
-Each shape links to its nearest neighbours by the distance and by each altered view alone. Its
-*profile* is where a short random walk from it ends. Two shapes are close if their profiles overlap,
-even when only a chain of intermediate shapes joins them.
+Each shape links to its nearest by the distance, and to its nearest by each term of the distance
+alone. Run a short random walk on those links from a shape: its *profile* is the probability of
+ending at each other shape. Two shapes are close if their profiles overlap, even when only a chain
+of look-alikes joins them.
 """
 
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
-from skshape.retrieval.search import least
+from skshape.retrieval.matching import least
 
-_MOST_LINKS = 9
-_PROFILE_LENGTH = 128
+_MOST_LINKS = 12  # so a class needs about ten members
 _N_STEPS = 6
-_ONE_WAY = 0.3  # what a link is worth if it is not returned
-_OWN_WEIGHT = 3.0  # of the distance's links, against each other view's
+_PROFILE_LENGTH = 128  # the likeliest places are kept, so that memory is linear in the gallery
+_ONE_WAY = 0.1  # what a link is worth if it is not returned
 _FULL_OVERLAP = 0.3  # what is left of a distance where the profiles agree, so that order survives
 
+Matches = list[tuple[IntArray, FloatArray]]
 
-class Neighbourhoods(NamedTuple):
-    """Each shape's nearest, by the distance and by each altered view."""
 
-    members: IntArray  # (n_curves, n_views, n_links)
-    distances: FloatArray  # the same shape
-    scales: FloatArray  # (n_curves, n_views): the mean distance over twice as many
+class Links(NamedTuple):
+    """Each shape's nearest, by the distance and by each of its terms. Gaps are infinitely far."""
+
+    members: Annotated[IntArray, "n_gallery, n_altered + 3, n_links", "< n_gallery"]
+    distances: Annotated[FloatArray, "n_gallery, n_altered + 3, n_links", "infinite"]
 
 
 class Graph(NamedTuple):
-    """What a query needs of the gallery in order to join its graph."""
+    """The gallery's links, and where the walk from each of its shapes ends."""
 
-    scales: FloatArray  # (n_curves, n_views)
-    reaches: FloatArray  # the distance of each shape's last link
-    totals: FloatArray  # the sum of its links' strengths
-    places: IntArray  # (n_curves, profile_length): where its walk ends
-    masses: FloatArray  # and how likely that is
+    links: Links
+    places: Annotated[IntArray, "n_gallery, n_places", "< n_gallery"]
+    masses: Annotated[FloatArray, "n_gallery, n_places", "float32", "non-negative"]
 
 
-def find_neighbourhoods(
-    matches: list[tuple[IntArray, FloatArray]], n_gallery: int
-) -> Neighbourhoods:
-    """Keep the nearest of each query's candidates, as from `match`."""
-    n_links = min(_MOST_LINKS, round(1.2 * np.sqrt(n_gallery)))
-    members, distances = [], []
-    for candidates, rows in matches:
-        nearest = np.stack([least(row, 2 * n_links + 2) for row in rows])
-        members.append(candidates[nearest[:, :n_links]])
-        distances.append(np.take_along_axis(rows, nearest, axis=1) + 0.02)
-    sorted_ = np.stack(distances)
-    # A gallery shape is its own nearest: that link counts only as much as the next.
-    sorted_[..., 0] = sorted_[..., min(1, sorted_.shape[-1] - 1)]
-    return Neighbourhoods(np.stack(members), sorted_[..., :n_links], sorted_.mean(axis=-1))
+def find_links(matches: Matches) -> Links:
+    """Keep the nearest of each query's candidates, as from `Matcher.match`."""
+    shape = len(matches), len(matches[0][1]), _MOST_LINKS
+    links = Links(np.zeros(shape, np.int32), np.full(shape, np.inf))
+    for query, (candidates, rows) in enumerate(matches):
+        nearest = np.stack([least(row, _MOST_LINKS) for row in rows])
+        links.members[query, :, : nearest.shape[1]] = candidates[nearest]
+        links.distances[query, :, : nearest.shape[1]] = np.take_along_axis(rows, nearest, axis=1)
+    return links
 
 
-def _strengths(near: Neighbourhoods, scales: FloatArray) -> FloatArray:
-    theirs = scales[near.members, np.arange(scales.shape[1])[:, None]]
-    return np.exp(-(near.distances**2) / (near.scales[..., None] * theirs)) + 1e-30
+@kernel
+def offer_link(
+    members: IntArray, distances: FloatArray, newcomer: int, others: IntArray, gaps: FloatArray
+) -> None:
+    """Put a new shape among the links of ``others``, wherever it is nearer than their last."""
+    for column, other in enumerate(others):
+        for term in range(len(gaps)):
+            slot = members.shape[2]
+            while slot > 0 and gaps[term, column] < distances[other, term, slot - 1]:
+                slot -= 1
+                if slot + 1 < members.shape[2]:
+                    members[other, term, slot + 1] = members[other, term, slot]
+                    distances[other, term, slot + 1] = distances[other, term, slot]
+            if slot < members.shape[2]:
+                members[other, term, slot] = newcomer
+                distances[other, term, slot] = gaps[term, column]
 
 
-def _links(near: Neighbourhoods, graph: Graph) -> tuple[IntArray, FloatArray]:
-    """Give each shape's links (n_curves, n_links in all) and the chance of taking each."""
-    theirs = near.members, np.arange(graph.scales.shape[1])[:, None]
-    strengths = _strengths(near, graph.scales)
-    out = strengths / strengths.sum(axis=-1, keepdims=True)
-    back = strengths / graph.totals[theirs] * (near.distances <= graph.reaches[theirs] + 1e-5)
-    chances = _ONE_WAY * out + (1 - _ONE_WAY) * np.sqrt(out * np.minimum(back, 1))
-    chances[:, 0] *= _OWN_WEIGHT
-    return near.members.reshape(len(chances), -1), chances.reshape(len(chances), -1)
+def _moves(own: Links, gallery: Links) -> tuple[IntArray, FloatArray]:
+    """Give where each shape's links lead, (n_curves, n_links in all), and their weights."""
+    count = min(_MOST_LINKS, round(np.sqrt(len(gallery.members))))  # fewer in a small gallery
+    members, distances = own.members[..., :count], own.distances[..., :count]
+    reaches = gallery.distances[members, np.arange(members.shape[1])[:, None], count - 1]
+    weights = np.where(distances <= reaches + 1e-5, 1.0, _ONE_WAY)
+    weights[:, 0] *= weights.shape[1] - 1  # the distance counts as much as all its terms
+    return members.reshape(len(members), -1), weights.reshape(len(members), -1)
 
 
 @kernel
@@ -104,24 +110,21 @@ def _walk(
     return new_places, new_masses
 
 
-def build_graph(near: Neighbourhoods) -> Graph:
-    """Link the gallery's own neighbourhoods, and walk from every shape."""
-    n_curves = len(near.scales)
+def build_graph(links: Links) -> Graph:
+    """Walk from every shape of the gallery."""
+    n_curves = len(links.members)
     places: IntArray = np.zeros((n_curves, min(_PROFILE_LENGTH, n_curves)), np.int32)
     masses: FloatArray = np.zeros(places.shape, np.float32)
     places[:, 0], masses[:, 0] = np.arange(n_curves), 1
-    totals = _strengths(near, near.scales).sum(axis=-1)
-    graph = Graph(near.scales, near.distances[..., -1].copy(), totals, places, masses)
-    links, chances = _links(near, graph)
+    moves = _moves(links, links)
     for _ in range(_N_STEPS):
-        places, masses = _walk(links, chances, places, masses)
-    return graph._replace(places=places, masses=masses)
+        places, masses = _walk(*moves, places, masses)
+    return Graph(links, places, masses)
 
 
-def diffuse(matches: list[tuple[IntArray, FloatArray]], graph: Graph) -> list[FloatArray]:
+def diffuse(matches: Matches, graph: Graph) -> list[FloatArray]:
     """Give new distances to each query's candidates. A query need not be in the gallery."""
-    near = find_neighbourhoods(matches, len(graph.places))
-    links, chances = _links(near, graph)
+    links, chances = _moves(find_links(matches), graph.links)
     # The walk needs only the profiles at the ends of these links, and the places that they name.
     needed, own_links = np.unique(links, return_inverse=True)
     reached, found = np.unique(graph.places[needed], return_inverse=True)

@@ -1,94 +1,76 @@
-"""Run searches in batches, on threads or on a cluster."""
+"""What a gallery keeps of each shape, which is also all that is needed of a query."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from skshape.alignment.comparison import Comparison
-from skshape.alignment.views import Views
-from skshape.arrays import FloatArray, IntArray
-from skshape.retrieval.diffusion import (
-    Graph,
-    Neighbourhoods,
-    build_graph,
-    diffuse,
-    find_neighbourhoods,
-)
-from skshape.retrieval.metric import Entries, Metric
-from skshape.retrieval.search import LARGEST_EXACT, SHORTLIST, least, match
-from skshape.threads import batches, run_each
+from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.curves import Samples
 
 
-class _Task(NamedTuple):
-    queries: Entries
-    comparison: Comparison
-    width: int
+class GalleryCurves(NamedTuple):
+    """The shapes as given, which are `Samples` about the origin."""
+
+    points: Annotated[FloatArray, "n_gallery, n_points, n_dims", "float32"]
+    sizes: Annotated[FloatArray, "n_gallery", "positive"]
+    mirrored: Annotated[BoolArray, "n_gallery"]
+
+    def take(self, index: slice | np.ndarray) -> "GalleryCurves":
+        """Select some of the shapes."""
+        return GalleryCurves(self.points[index], self.sizes[index], self.mirrored[index])
+
+    @property
+    def samples(self) -> Samples:
+        """The same curves in double precision."""
+        points = self.points.astype(np.float64)
+        return Samples(points, np.zeros_like(points[:, 0]), self.sizes, self.mirrored)
 
 
-def _enter(curves: list[FloatArray], metric: Metric, comparison: Comparison) -> Entries:
-    views = Views.of(curves, comparison, n_jobs=1)
-    return metric.enter(views, metric.evidence.transform(views, comparison, n_jobs=1))
+class GalleryCodes(NamedTuple):
+    """What the metric makes of each shape."""
+
+    altered: Annotated[FloatArray, "n_gallery, n_altered, n_points, n_dims", "float32"]
+    embeddings: Annotated[FloatArray, "n_gallery, n_embedded", "float32"]
+    half_squares: Annotated[FloatArray, "n_gallery", "float32"]  # of the embeddings' lengths
+    remoteness: Annotated[FloatArray, "n_gallery", "float32"]
+    classes: Annotated[IntArray, "n_gallery", "non-negative"]  # the best-scoring known class
+    scores: Annotated[FloatArray, "n_gallery", "float32", "non-negative"]  # 0 without labels
+    novelties: Annotated[FloatArray, "n_gallery", "float32", "non-negative"]  # as the classifier's
 
 
-def enter_curves(
-    curves: list[FloatArray], metric: Metric, comparison: Comparison, n_jobs: int | None
-) -> Entries:
-    """Reduce checked curves to entries."""
-    groups = [curves[batch] for batch in batches(len(curves), 2 * comparison.batch_size)]
-    return Entries.join(run_each(_enter, groups, metric, comparison, n_jobs=n_jobs))
+class GalleryItems(NamedTuple):
+    """Shapes with their codes."""
 
+    curves: GalleryCurves
+    codes: GalleryCodes
 
-def _tasks(queries: Entries, comparison: Comparison, width: int) -> list[_Task]:
-    n_queries = min(comparison.batch_size // 2, 2**16 // width)
-    return [
-        _Task(queries.take(b), comparison, width) for b in batches(len(queries.sizes), n_queries)
-    ]
+    @classmethod
+    def from_arrays(cls, arrays: list[np.ndarray] | tuple[np.ndarray, ...]) -> "GalleryItems":
+        """Undo `arrays`."""
+        count = len(GalleryCurves._fields)
+        return cls(GalleryCurves(*arrays[:count]), GalleryCodes(*arrays[count:]))
 
+    @classmethod
+    def join(cls, parts: list["GalleryItems"]) -> "GalleryItems":
+        """Put galleries end to end."""
+        fields = zip(*(part.arrays for part in parts), strict=True)
+        return cls.from_arrays([np.concatenate(field) for field in fields])
 
-# Workers take the gallery as bare arrays, which is what Dask sends to each of them only once.
-def _neighbourhoods(task: _Task, *arrays: np.ndarray) -> Neighbourhoods:
-    gallery = Entries(*arrays)
-    matches = list(match(task.queries, gallery, task.width, task.comparison))
-    return find_neighbourhoods(matches, len(gallery.sizes))
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        """The bare arrays, which is the form that Dask sends to each worker only once."""
+        return *self.curves, *self.codes
 
+    @property
+    def size(self) -> int:
+        """How many shapes there are."""
+        return len(self.curves.sizes)
 
-def _nearest(task: _Task, count: int, *arrays: np.ndarray) -> tuple[FloatArray, IntArray]:
-    gallery, graph = Entries(*arrays[: len(Entries._fields)]), arrays[len(Entries._fields) :]
-    matches = list(match(task.queries, gallery, task.width, task.comparison))
-    distances = diffuse(matches, Graph(*graph)) if graph else [rows[0] for _, rows in matches]
-    best = np.stack([least(row, count) for row in distances])
-    candidates = np.stack([members for members, _ in matches])
-    return np.take_along_axis(np.stack(distances), best, 1), np.take_along_axis(candidates, best, 1)
+    @property
+    def views(self) -> list[FloatArray]:
+        """The points (n_gallery, n_points, n_dims) of each view, as given first."""
+        return [self.curves.points, *self.codes.altered.swapaxes(0, 1)]
 
-
-def link_gallery(gallery: Entries, comparison: Comparison, n_jobs: int | None) -> Graph:
-    """Build the graph that diffusion runs on."""
-    tasks = _tasks(gallery, comparison, 2 * SHORTLIST)  # one view's nearest may be far in the rest
-    parts = run_each(_neighbourhoods, tasks, *gallery, n_jobs=n_jobs)
-    return build_graph(Neighbourhoods(*map(np.concatenate, zip(*parts, strict=True))))
-
-
-def find_nearest(
-    queries: Entries,
-    gallery: Entries,
-    graph: Graph | None,
-    count: int,
-    comparison: Comparison,
-    n_jobs: int | None,
-) -> tuple[FloatArray, IntArray]:
-    """Give the distances and indices (n_queries, count) of each query's nearest."""
-    n_gallery = len(gallery.sizes)
-    width = n_gallery if n_gallery <= LARGEST_EXACT else min(max(SHORTLIST, 4 * count), n_gallery)
-    tasks = _tasks(queries, comparison, width)
-    parts = run_each(_nearest, tasks, count, *gallery, *(graph or ()), n_jobs=n_jobs)
-    distances, indices = map(np.concatenate, zip(*parts, strict=True))
-    return distances, indices
-
-
-def without_own(
-    distances: FloatArray, indices: IntArray, own: IntArray
-) -> tuple[FloatArray, IntArray]:
-    """Drop each gallery item from its own list, or the last item where copies crowd it out."""
-    kept = indices != own[:, None]
-    kept[kept.all(axis=1), -1] = False
-    return distances[kept].reshape(len(own), -1), indices[kept].reshape(len(own), -1)
+    def take(self, index: slice | np.ndarray) -> "GalleryItems":
+        """Select some of the shapes."""
+        return GalleryItems.from_arrays([array[index] for array in self.arrays])

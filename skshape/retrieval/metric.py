@@ -1,128 +1,135 @@
-"""The retriever's distance: elastic costs in each view, and a learnt Mahalanobis embedding."""
+"""The retriever's distance: elastic costs, and a Mahalanobis distance between features."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.special import softmax
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.evidence import COST_OFFSET, Evidence, fit_evidence
-from skshape.alignment.views import Views
-from skshape.arrays import BoolArray, FloatArray, IntArray
-from skshape.curves import Samples
-from skshape.markov.discriminant import fit_ridges
+from skshape.arrays import FloatArray, IntArray
+from skshape.classification.calibration import share_below
+from skshape.classification.head import Head, fit_head
+from skshape.classification.ridge import MAX_CENTRES, squared_distances
+from skshape.features.chains import N_NEIGHBOURS
+from skshape.features.costs import NOISE, CostFeatures, fit_cost_features
+from skshape.features.training import TrainingSet, shuffle_in_turn
+from skshape.features.views import Views
+from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
+from skshape.threads import batches
 
-_N_DIMENSIONS = 64
-_SHRINKAGE = 5e-4  # of the within-class variance, added in every direction
-_EMBEDDING_SHARES = {False: 0.2, True: 0.4}  # of the log distance, without and with labels
-_REMOTENESS = 0.4  # how far a shape that is far from everything has its distances cut
-_SAME_CLASS = 0.75  # how far two shapes that surely share a class do
-_SHARPNESS, _NO_CLASS = 9.0, 0.35  # a class needs a score above the second to count
-
-
-class Entries(NamedTuple):
-    """All that is kept of each shape in a gallery, and all that is needed of a query."""
-
-    points: FloatArray  # float32 (n_curves, n_views, n_points, n_dims)
-    sizes: FloatArray
-    mirrored: BoolArray
-    embeddings: FloatArray  # float32 (n_curves, n_dimensions)
-    half_squares: FloatArray  # half of each embedding's squared length
-    remoteness: FloatArray
-    memberships: FloatArray  # (n_curves, n_classes), adding up to less than 1
-
-    @classmethod
-    def join(cls, parts: list["Entries"]) -> "Entries":
-        """Put galleries end to end."""
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, index: slice | np.ndarray) -> "Entries":
-        """Select some of the shapes."""
-        return Entries(*(field[index] for field in self))  # type: ignore[arg-type]
-
-    @property
-    def samples(self) -> Samples:
-        """The shapes as given, about the origin."""
-        points = self.points[:, 0].astype(np.float64)
-        return Samples(points, np.zeros_like(points[:, 0]), self.sizes, self.mirrored)
+_N_DIMENSIONS = 64  # of the embedding; twice as many add little, and slow every query
+_SHRINKAGE = 0.03  # of the neighbours' mean variance, added in every direction
+_SAME_CLASS = 2.0  # off the log distance: about the range of those within one class
 
 
 class Metric(NamedTuple):
     """What `MahalanobisShapeRetriever.fit` learns."""
 
-    evidence: Evidence
-    projection: FloatArray  # (n_costs, n_dimensions)
-    coefficients: FloatArray  # (n_costs, n_classes), with no columns if there were no labels
-    intercepts: FloatArray
+    features: CostFeatures
+    projection: Annotated[FloatArray, "n_costs, n_embedded"]
+    head: Head | None  # if there were labels
 
-    def enter(self, views: Views, features: FloatArray) -> Entries:
-        """Reduce curves and their log costs to what a gallery keeps."""
+    def encode(self, views: Views, features: FloatArray) -> GalleryItems:
+        """Reduce curves and their features to what a gallery keeps."""
         embeddings = (features @ self.projection).astype(np.float32)
-        scores = features @ self.coefficients + self.intercepts
-        scores = np.pad(scores, [(0, 0), (0, 1)], constant_values=_NO_CLASS)
-        return Entries(
-            views.points.astype(np.float32),
-            views.sizes,
-            views.mirrored,
+        scores, novelties = np.zeros((len(features), 1)), np.zeros(len(features))
+        if self.head:
+            scores, strangeness = self.head.score(features)
+            novelties = np.nan_to_num(share_below(self.head.usual_strangeness, strangeness))
+        codes = GalleryCodes(
+            views.altered,
             embeddings,
             np.square(embeddings).sum(axis=1) / 2,
-            self.evidence.remoteness(features).clip(-1, 1),  # wild if learnt from a curve or two
-            softmax(_SHARPNESS * scores, axis=1)[:, :-1].astype(np.float32),
+            _remoteness(self.features, features),
+            scores.argmax(axis=1).astype(np.int32),
+            scores.max(axis=1).clip(0, 1).astype(np.float32),
+            novelties.astype(np.float32),
         )
+        curves = GalleryCurves(views.points.astype(np.float32), views.sizes, views.mirrored)
+        return GalleryItems(curves, codes)
 
 
-def combine(costs: FloatArray, query: Entries, gallery: Entries, members: IntArray) -> FloatArray:
-    """Give the distances from one query to ``gallery[members]``, from costs (n_views, n_members).
+def _remoteness(layer: CostFeatures, features: FloatArray) -> FloatArray:
+    """Give each curve's mean log cost to the chains, less that of the training curves."""
+    return (features * layer.scales)[:, : layer.n_elastic].mean(axis=1)
 
-    They are a weighted geometric mean, in which the curve as given counts for half the views, and
-    are zero only where all its terms are.
+
+def class_weight(gallery: GalleryCodes) -> float:
+    """Give what sharing a class is worth in a gallery: less, the fewer of its shapes are known.
+
+    Shapes of other classes than those learnt would be drawn together at random. Known shapes have a
+    mean novelty of a half, and others of nearly 1. A small gallery gets the benefit of the doubt.
     """
-    share = _EMBEDDING_SHARES[gallery.memberships.shape[1] > 0]
-    log_costs = np.log(costs.astype(np.float64) + COST_OFFSET)
-    elastic = (log_costs[0] + log_costs[1:].mean(axis=0)) / 2 if len(costs) > 1 else log_costs[0]
-    embedded = np.linalg.norm(gallery.embeddings[members] - query.embeddings, axis=1)
-    mean = np.exp((1 - share) * elastic + share * np.log(embedded.astype(np.float64) + COST_OFFSET))
-    discount = _REMOTENESS * (query.remoteness + gallery.remoteness[members])
-    discount += _SAME_CLASS * gallery.memberships[members] @ query.memberships[0]
-    return np.maximum(mean - COST_OFFSET, 0) * np.exp(-discount)
+    known = 2 * (1 - gallery.novelties.mean(dtype=np.float64)) + len(gallery.novelties) ** -0.5
+    return _SAME_CLASS * min(round(known, 2), 1) ** 3
+
+
+def combine(
+    costs: FloatArray, query: GalleryCodes, gallery: GalleryCodes, members: IntArray, weight: float
+) -> FloatArray:
+    """Give the distances from one query to ``members``, and then each term of them, as rows.
+
+    A distance is the geometric mean of three terms: the elastic cost as given, that of the best
+    view, and the gap between the embeddings. It is zero only where all three are. ``costs`` are
+    (n_views, n_members), and ``weight`` is from `class_weight`.
+    """
+    gaps = np.linalg.norm(gallery.embeddings[members] - query.embeddings, axis=1)
+    terms = np.vstack([costs, gaps]).astype(np.float64)
+    mean = np.cbrt((terms[0] + NOISE) * (terms[:-1].min(axis=0) + NOISE) * (terms[-1] + NOISE))
+    # Without this, plain shapes that are fairly near to everything would top every list.
+    discount = (query.remoteness + gallery.remoteness[members]) / 2
+    is_same = gallery.classes[members] == query.classes
+    discount += weight * is_same * gallery.scores[members] * query.scores
+    return np.vstack([np.maximum(mean - NOISE, 0) * np.exp(-discount), terms])
+
+
+def _principal_axes(features: FloatArray) -> FloatArray:
+    features = features.astype(np.float64)
+    is_wide = len(features) < features.shape[1]
+    gram = features @ features.T if is_wide else features.T @ features
+    variances, axes = eigh(gram, subset_by_index=(max(len(gram) - _N_DIMENSIONS, 0), len(gram) - 1))
+    axes, variances = axes[:, variances > 1e-6], variances[variances > 1e-6]
+    return features.T @ axes / np.sqrt(variances) if is_wide else axes
 
 
 def _fit_projection(features: FloatArray, labels: IntArray) -> FloatArray:
-    """Give the directions that vary most; with labels, in units of the within-class spread."""
-    features = features.astype(np.float64)
-    is_wide = len(features) < features.shape[1]
-    variances, axes = np.linalg.eigh(features @ features.T if is_wide else features.T @ features)
-    kept = np.flatnonzero(variances > 1e-6)[::-1]
-    axes = features.T @ axes[:, kept] / np.sqrt(variances[kept]) if is_wide else axes[:, kept]
-    if labels.any() and len(kept):
-        members = np.eye(labels.max() + 1)[labels]
-        centres = (members / np.sqrt(members.sum(axis=0))).T @ features @ axes
-        total = np.diag(variances[kept])
-        within = total - centres.T @ centres
-        within += _SHRINKAGE * max(within.trace(), 0.1 * total.trace()) * np.eye(len(kept))
-        largest = max(len(kept) - _N_DIMENSIONS, 0), len(kept) - 1
-        axes = axes @ eigh(total, within, subset_by_index=largest)[1][:, ::-1]
-    axes = axes[:, :_N_DIMENSIONS]
+    """Give the principal axes, in units of how near neighbours, of one class, differ along them."""
+    axes = _principal_axes(features)
+    scores = features @ axes
+    squares = squared_distances(scores, scores)
+    squares[labels[:, None] != labels] = np.inf
+    np.fill_diagonal(squares, np.inf)
+    nearest = np.argsort(squares, axis=1, kind="stable")[:, :N_NEIGHBOURS]
+    is_found = np.isfinite(np.take_along_axis(squares, nearest, axis=1))
+    residuals = (scores[nearest] - scores[:, None])[is_found]
+    if residuals.any():
+        variances, turn = np.linalg.eigh(residuals.T @ residuals)
+        axes = axes @ turn / np.sqrt(variances + _SHRINKAGE * variances.mean())
     return axes / np.sqrt(2 * np.square(features @ axes).sum(axis=1).mean() + 1e-12)
+
+
+def choose_teachers(
+    curves: list[FloatArray], labels: IntArray, comparison: Comparison, rng: np.random.RandomState
+) -> IntArray:
+    """Choose the curves to learn from, evenly over the classes and whatever their order."""
+    count = max(MAX_CENTRES, labels.max() + 1)
+    if len(curves) <= count:
+        return np.arange(len(curves))
+    keys = [comparison.sample(curves[cut]).sort_keys() for cut in batches(len(curves), 4096)]
+    rows = np.lexsort([*np.hstack(keys), labels])
+    return np.sort(rows[shuffle_in_turn(labels[rows], rng)[:count]])
 
 
 def fit_metric(
     views: Views,
-    labels: IntArray,
+    training: TrainingSet,
     comparison: Comparison,
     rng: np.random.RandomState,
     n_jobs: int | None,
-) -> tuple[Metric, Entries]:
-    """Learn the embedding and how to tell a curve's class, and enter the curves.
-
-    ``labels`` count from 0, and are all 0 if there are none.
-    """
-    evidence, features = fit_evidence(views, labels, comparison, rng, n_jobs)
-    coefficients: FloatArray = np.empty((features.shape[1], 0))
-    intercepts = np.empty(0)
-    if labels.any():
-        coefficients = fit_ridges(features, labels, (0.01,))[0][..., 0]
-        intercepts = np.bincount(labels) / len(labels)
-    metric = Metric(evidence, _fit_projection(features, labels), coefficients, intercepts)
-    return metric, metric.enter(views, features)
+) -> tuple[Metric, GalleryItems]:
+    """Learn the features, the embedding and any classes, and encode the curves of ``training``."""
+    layer, features = fit_cost_features(views, training, comparison, rng, n_jobs)
+    has_classes = training.labels.any()
+    head = fit_head(features, training.labels, training.weights, rng) if has_classes else None
+    metric = Metric(layer, _fit_projection(features, training.labels), head)
+    return metric, metric.encode(views.take(training.rows), features)

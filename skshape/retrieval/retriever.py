@@ -1,8 +1,9 @@
 """Search a gallery of shapes."""
 
-from collections.abc import Hashable, Iterator
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Hashable
+from threading import Lock
+from typing import Annotated, Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,30 +12,34 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings
-from skshape.alignment.evidence import order_in_turn
-from skshape.alignment.views import Views
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
-from skshape.base import AligningEstimator, check_labels
+from skshape.base import check_labels
+from skshape.classification.calibration import share_below
+from skshape.features.costs import CostFeatures
+from skshape.features.training import arrange_training
+from skshape.features.views import OVERSAMPLING, Views
+from skshape.markov.class_models import ClassModelsEstimator
 from skshape.markov.mixture import Mixture
-from skshape.markov.model import fit_class_models
 from skshape.metrics import mean_average_precision
 from skshape.parameters import check_count, check_option
-from skshape.retrieval.gallery import enter_curves, find_nearest, link_gallery, without_own
-from skshape.retrieval.metric import Entries, fit_metric
-from skshape.retrieval.search import LARGEST_EXACT, least
-from skshape.threads import batches
+from skshape.retrieval.by_class import nearest_to_class, nearest_under_class
+from skshape.retrieval.diffusion import Graph
+from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
+from skshape.retrieval.matching import LARGEST_EXACT
+from skshape.retrieval.metric import Metric, choose_teachers, fit_metric
+from skshape.retrieval.search import Searcher, without_own
 
-_MOST_TO_LEARN_FROM = 3000
-_MOST_TO_COMPARE_WITH = 200  # gallery items, in `novelty`
+_LOCKS: WeakKeyDictionary[Any, Lock] = WeakKeyDictionary()  # a lock cannot be pickled with its owner
 
 
-class MahalanobisShapeRetriever(AligningEstimator):
+class MahalanobisShapeRetriever(ClassModelsEstimator):
     """Find the shapes in a gallery that are most like a query.
 
-    The distance joins elastic costs with a Mahalanobis distance between vectors of log costs,
-    which `fit` learns, with labels or without. Up to 2,000 shapes are all matched; in a larger
-    gallery the embedding gives a shortlist.
+    The distance is the geometric mean of three terms. Two are elastic costs, under the learnt
+    covariance of matched steps: of the curves as given, and of whichever view suits them best. The
+    third is a Mahalanobis distance between their `ElasticShapeTransformer` features, which are
+    costs to Karcher means. With labels, two shapes that surely share a class are drawn together.
+    Up to 2,000 shapes are all matched; in a larger gallery the third term gives a shortlist.
 
     Parameters
     ----------
@@ -44,7 +49,7 @@ class MahalanobisShapeRetriever(AligningEstimator):
         Diffusion follows chains of look-alikes through the gallery, and suits classes of ten
         members or more. Without it, a distance depends on two shapes and the metric alone.
     random_state : int, RandomState or None, default=0
-        Draws the curves and descriptors that costs are measured to.
+        Draws the chains' seeds and the descriptors that costs are measured to.
 
     Attributes
     ----------
@@ -54,7 +59,17 @@ class MahalanobisShapeRetriever(AligningEstimator):
     curves_ : ndarray of shape (n_gallery, n_points, n_dims)
         The gallery as it was sampled, centred.
     models_ : dict
-        An `SE3MarkovModel` for each label given to `fit`.
+        An `SE3MarkovModel` for each label given to `fit`, fitted on first use.
+
+    See Also
+    --------
+    pairwise_shape_distances : Elastic distances with nothing learnt.
+    SE3MarkovClassifier : A class, rather than the nearest shapes.
+
+    References
+    ----------
+    .. [1] Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on
+       deformation space", ICIP 2015.
 
     Examples
     --------
@@ -65,6 +80,14 @@ class MahalanobisShapeRetriever(AligningEstimator):
     >>> glyphs.labels[1:][indices].tolist()
     [['A', 'A', 'A']]
     """
+
+    gallery_: GalleryCurves
+    labels_: Annotated[np.ndarray, "n_gallery"] | None
+    codes_: GalleryCodes
+    graph_: Graph | None
+    metric_: Metric
+
+    _durable = (*ClassModelsEstimator._durable, "gallery_", "labels_")
 
     def __init__(
         self,
@@ -91,50 +114,113 @@ class MahalanobisShapeRetriever(AligningEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    def _axes(self) -> dict[str, int]:
+        return CostFeatures.axes_for(self.comparison_, self.n_dims_)
+
     def fit(self, X: Curves, y: ArrayLike | None = None) -> Self:
-        """Learn the metric, from up to 3,000 of the curves, and make them all the gallery."""
+        """Learn the metric, from up to 3,000 of the curves, and make them all the gallery.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        y : array-like of shape (n_curves,), optional
+
+        Returns
+        -------
+        self
+        """
         check_option(self.rerank, "rerank", (None, "diffusion"))
         curves, comparison = self._check_training(X)
-        labels, rng = _labels_of(y, curves), check_random_state(self.random_state)
-        classes, encoded = np.unique(
-            np.zeros(len(curves)) if y is None else labels, return_inverse=True
-        )
-        chosen = np.sort(order_in_turn(encoded, rng)[: max(_MOST_TO_LEARN_FROM, len(classes))])
-        views = Views.of([curves[index] for index in chosen], comparison, self.n_jobs)
-        metric, gallery = fit_metric(views, encoded[chosen], comparison, rng, self.n_jobs)
-        if len(chosen) < len(curves):
-            gallery = enter_curves(curves, metric, comparison, self.n_jobs)
-        models = {}
-        if y is not None:
-            readings = Readings.of(views.samples, comparison)
-            fitted = fit_class_models(readings, encoded[chosen], self.get_params())
-            models = dict(zip(classes.tolist(), fitted, strict=True))
-        self._set_gallery(gallery, labels, comparison)
-        self.metric_, self.models_ = metric, models
+        labels, parameters = _labels_of(y, curves), self._fit_parameters()
+        classes, encoded = np.empty(0), np.zeros(len(curves), np.int64)
+        if labels is not None:
+            classes, encoded = np.unique(labels, return_inverse=True)
+        rng = check_random_state(self.random_state)
+        chosen = choose_teachers(curves, encoded, comparison, rng)
+        n_dense = OVERSAMPLING * comparison.n_points
+        views = Views.of([curves[row] for row in chosen], n_dense, comparison, self.n_jobs)
+        metric, known, rows = self._learn(views, encoded[chosen], comparison, rng)
+        searcher = Searcher(metric, comparison, self.n_jobs)
+        self._set_gallery(searcher, searcher.encode_rest(curves, known, chosen[rows]), labels)
+        self._keep_classes(views.samples, encoded[chosen], classes, parameters)
         return self._set_fitted(comparison, curves[0].shape[1])
 
+    def _learn(
+        self, views: Views, labels: IntArray, comparison: Comparison, rng: np.random.RandomState
+    ) -> tuple[Metric, GalleryItems, IntArray]:
+        training = arrange_training(views.samples, labels, np.ones(len(labels)), comparison, rng)
+        return *fit_metric(views, training, comparison, rng, self.n_jobs), training.rows
+
+    def _rebuild(self) -> None:
+        # The gallery is kept at n_points only, so the new metric must look no finer.
+        views = Views.from_samples(self.samples_, self.samples_.points, self.comparison_)
+        rng = check_random_state(self.fit_parameters_["random_state"])
+        metric = self._learn(views, self.sample_classes_, self.comparison_, rng)[0]
+        searcher = Searcher(metric, self.comparison_, self.n_jobs)
+        self._set_gallery(searcher, searcher.encode_again(self.gallery_), self.labels_)
+        self.fitted_models_ = None
+
     def index(self, X: Curves, y: ArrayLike | None = None) -> Self:
-        """Replace the gallery, and keep the metric."""
+        """Replace the gallery, and keep the metric.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        y : array-like of shape (n_curves,), optional
+
+        Returns
+        -------
+        self
+        """
         curves = self._check_new(X)
-        labels = _labels_of(y, curves)
-        return self._set_gallery(self._enter(curves), labels, self.comparison_)
+        labels, items = _labels_of(y, curves), self._searcher.encode(curves)
+        with _LOCKS.setdefault(self, Lock()):
+            return self._set_gallery(self._searcher, items, labels)
 
     def add(self, X: Curves, y: ArrayLike | None = None) -> Self:
-        """Extend the gallery, and keep the metric. With diffusion the graph is built again."""
+        """Extend the gallery, and keep the metric. Several threads may add and search at once.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        y : array-like of shape (n_curves,), optional
+            Given if, and only if, the gallery has labels.
+
+        Returns
+        -------
+        self
+        """
         curves = self._check_new(X)
-        labels = _joined_labels(self.labels_, _labels_of(y, curves))
-        gallery = Entries.join([self.gallery_, self._enter(curves)])
-        return self._set_gallery(gallery, labels, self.comparison_)
+        labels, items = _labels_of(y, curves), self._searcher.encode(curves)
+        with _LOCKS.setdefault(self, Lock()):
+            old, graph, old_labels = self._snapshot()
+            labels = _joined_labels(old_labels, labels)
+            return self._set_gallery(self._searcher, GalleryItems.join([old, items]), labels, graph)
 
-    def _enter(self, curves: list[FloatArray]) -> Entries:
-        return enter_curves(curves, self.metric_, self.comparison_, self.n_jobs)
+    @property
+    def _searcher(self) -> Searcher:
+        return Searcher(self.metric_, self.comparison_, self.n_jobs)
 
-    def _set_gallery(self, gallery: Entries, labels: Any, comparison: Comparison) -> Self:
+    def _set_gallery(
+        self, searcher: Searcher, items: GalleryItems, labels: Any, so_far: Graph | None = None
+    ) -> Self:
         check_option(self.rerank, "rerank", (None, "diffusion"))
-        graph = link_gallery(gallery, comparison, self.n_jobs) if self.rerank else None
-        self.gallery_, self.labels_, self.graph_ = gallery, labels, graph
-        self.__dict__.pop("_usual_distances", None)
+        graph = searcher.link(items, so_far) if self.rerank else None
+        # In one step, so that a search in another thread sees the old gallery or the new.
+        vars(self).update(
+            metric_=searcher.metric,
+            gallery_=items.curves,
+            codes_=items.codes,
+            graph_=graph,
+            labels_=labels,
+            _usual_distances=None,
+        )
         return self
+
+    def _snapshot(self) -> tuple[GalleryItems, Graph | None, np.ndarray | None]:
+        check_is_fitted(self)
+        state = vars(self).copy()
+        return GalleryItems(state["gallery_"], state["codes_"]), state["graph_"], state["labels_"]
 
     @property
     def n_samples_fit_(self) -> int:
@@ -162,7 +248,7 @@ class MahalanobisShapeRetriever(AligningEstimator):
         *,
         under_class: Hashable | None = None,
     ) -> Any:
-        """Give ``(distances, indices)`` of each query's nearest gallery items, nearest first.
+        """Give each query's nearest gallery items, nearest first.
 
         Parameters
         ----------
@@ -173,33 +259,51 @@ class MahalanobisShapeRetriever(AligningEstimator):
             If False give the indices alone, as scikit-learn's neighbours do.
         under_class : label, optional
             Rank instead by the paper's equation 16, under this class's model.
+
+        Returns
+        -------
+        distances, indices : ndarray of shape (n_queries, n_neighbors)
         """
         count = self._check_depth(n_neighbors, leave_out=X is None) + (X is None)
+        gallery, graph, _ = self._snapshot()
         if under_class is not None:
-            found = self._nearest_under(self._mixture(under_class), X, count)
+            mixture, readings = self._mixture(under_class), None if X is None else self._read(X)
+            found = nearest_under_class(mixture, readings, gallery.curves, count)
         else:
-            if self.rerank and self.graph_ is None:
+            if self.rerank and graph is None:
                 raise ValueError("rerank was set after fit. Call index or fit to build the graph.")
-            queries = self.gallery_ if X is None else self._enter(self._check_new(X))
-            graph = self.graph_ if self.rerank else None
-            found = find_nearest(
-                queries, self.gallery_, graph, count, self.comparison_, self.n_jobs
-            )
+            queries = gallery if X is None else self._searcher.encode(self._check_new(X))
+            found = self._searcher.nearest(queries, gallery, count, graph if self.rerank else None)
         if X is None:
-            found = without_own(*found, np.arange(self.n_samples_fit_))
+            found = without_own(*found, np.arange(gallery.size))
         return found if return_distance else found[1]
 
     def kneighbors_graph(
         self, X: Curves | None = None, n_neighbors: int = 10, mode: str = "connectivity"
     ) -> csr_matrix:
-        """Give `kneighbors` as a sparse matrix (n_queries, n_gallery).
+        """Give `kneighbors` as a sparse matrix.
 
-        With ``mode="distance"`` it feeds any estimator that takes ``metric="precomputed"``.
+        Parameters
+        ----------
+        X : list of curves, optional
+            By default the gallery.
+        n_neighbors : int, default=10
+        mode : {"connectivity", "distance"}, default="connectivity"
+            Distances feed any estimator that takes ``metric="precomputed"``. Those expect each
+            gallery item in its own row, so without ``X`` it is stored there too, at distance 0.
+
+        Returns
+        -------
+        sparse matrix of shape (n_queries, n_gallery)
         """
         check_option(mode, "mode", ("connectivity", "distance"))
-        distances, indices = self.kneighbors(X, n_neighbors)
-        values = distances if mode == "distance" else np.ones_like(distances)
-        rows = np.arange(0, indices.size + 1, n_neighbors)
+        values, indices = self.kneighbors(X, n_neighbors)
+        if mode == "connectivity":
+            values = np.ones_like(values)
+        elif X is None:
+            values = np.pad(values, [(0, 0), (1, 0)])
+            indices = np.column_stack([np.arange(len(indices)), indices])
+        rows = np.arange(0, indices.size + 1, indices.shape[1])
         return csr_matrix(
             (values.ravel(), indices.ravel(), rows), (len(indices), self.n_samples_fit_)
         )
@@ -210,34 +314,20 @@ class MahalanobisShapeRetriever(AligningEstimator):
             raise ValueError(f"The retriever has no model of the class {label!r}. {known}")
         return self.models_[label].mixture_
 
-    def _gallery_readings(self) -> Iterator[Readings]:
-        for batch in batches(self.n_samples_fit_, 2048):
-            yield Readings.of(self.gallery_.take(batch).samples, self.comparison_)
-
-    def _nearest_under(
-        self, mixture: Mixture, X: Curves | None, count: int
-    ) -> tuple[FloatArray, IntArray]:
-        distances, indices = [], []
-        for queries in self._gallery_readings() if X is None else [self._read(X)]:
-            for row in np.hstack(
-                [mixture.distances(queries, part) for part in self._gallery_readings()]
-            ):
-                indices.append(least(row, count))
-                distances.append(row[indices[-1]])
-        return np.stack(distances), np.stack(indices)
-
     def query_class(self, label: Hashable, n_neighbors: int = 10) -> tuple[FloatArray, IntArray]:
-        """Rank the gallery by `SE3MarkovModel.mahalanobis` to a class that `fit` was given.
+        """Rank the gallery by `SE3MarkovModel.mahalanobis` to a class.
+
+        Parameters
+        ----------
+        label : a label that `fit` was given
+        n_neighbors : int, default=10
 
         Returns
         -------
         distances, indices : ndarray of shape (n_neighbors,)
         """
-        count, mixture = self._check_depth(n_neighbors, leave_out=False), self._mixture(label)
-        squares = (mixture.best_fit(part).squares for part in self._gallery_readings())
-        distances = np.concatenate([np.sqrt(part).mean(axis=1) for part in squares])
-        nearest = least(distances, count)
-        return distances[nearest], nearest
+        count = self._check_depth(n_neighbors, leave_out=False)
+        return nearest_to_class(self._mixture(label), self.gallery_, count)
 
     def novelty(self, X: Curves) -> FloatArray:
         """Say how unusual each query's best distance is for this gallery, from 0 to 1.
@@ -245,24 +335,37 @@ class MahalanobisShapeRetriever(AligningEstimator):
         It is the share of gallery items that lie nearer to another than the query does to any,
         before re-ranking. Above 0.95, suspect that there is no match: about one in twenty of the
         queries that belong with the gallery will be up there too.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
         """
-        queries = self._enter(self._check_new(X))
-        best = find_nearest(queries, self.gallery_, None, 1, self.comparison_, self.n_jobs)[0]
-        return (self._usual_distances < best - 1e-6).mean(axis=1)
-
-    @cached_property
-    def _usual_distances(self) -> FloatArray:
+        curves, searcher = self._check_new(X), self._searcher
         self._check_depth(1, leave_out=True)
-        some = np.random.RandomState(0).permutation(self.n_samples_fit_)[:_MOST_TO_COMPARE_WITH]
-        found = find_nearest(
-            self.gallery_.take(some), self.gallery_, None, 2, self.comparison_, self.n_jobs
-        )
-        return without_own(*found, some)[0][:, 0]
+        with _LOCKS.setdefault(self, Lock()):
+            gallery, usual = self._snapshot()[0], vars(self).get("_usual_distances")
+            if usual is None:
+                usual = self._usual_distances = searcher.usual_distances(gallery)
+        return share_below(usual, searcher.nearest(searcher.encode(curves), gallery, 1)[0][:, 0])
 
-    def score(self, X: Curves, y: ArrayLike) -> float:
+    def score(self, X: Curves, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give the mean average precision of labelled queries against the labelled gallery.
 
         A gallery of over 2,000 is ranked to twice the size of its largest class, or 2,000 if more.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        y : array-like of shape (n_queries,)
+        sample_weight : array-like of shape (n_queries,), optional
+
+        Returns
+        -------
+        float
         """
         curves = self._check_new(X)
         labels = check_labels(y, n_curves=len(curves))
@@ -270,7 +373,7 @@ class MahalanobisShapeRetriever(AligningEstimator):
             raise ValueError("The gallery has no labels to score against. Pass y to fit or index.")
         depth = max(LARGEST_EXACT, 2 * np.unique(self.labels_, return_counts=True)[1].max())
         ranking = self.kneighbors(curves, min(depth, self.n_samples_fit_))[1]
-        return mean_average_precision(labels, self.labels_, ranking)
+        return mean_average_precision(labels, self.labels_, ranking, sample_weight=sample_weight)
 
 
 def _labels_of(y: ArrayLike | None, curves: list[FloatArray]) -> Any:

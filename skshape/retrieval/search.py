@@ -1,76 +1,140 @@
-"""Match queries with a gallery: all of a small one, or a shortlist from a large one."""
+"""Run searches in batches, on threads or on a cluster."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray, IntArray
-from skshape.retrieval.metric import Entries, combine
-from skshape.threads import batches
+from skshape.features.views import Views
+from skshape.retrieval.diffusion import (
+    Graph,
+    Links,
+    Matches,
+    build_graph,
+    diffuse,
+    find_links,
+    offer_link,
+)
+from skshape.retrieval.gallery import GalleryCurves, GalleryItems
+from skshape.retrieval.matching import LARGEST_EXACT, SHORTLIST, Matcher, least
+from skshape.retrieval.metric import Metric, class_weight
+from skshape.threads import batches, run_each
 
-LARGEST_EXACT = 2000
-SHORTLIST = 384
-
-
-def least(values: FloatArray, count: int) -> IntArray:
-    """Give the positions of the ``count`` least values in order, ties going to the first."""
-    chosen = np.arange(len(values))
-    if count < len(values):
-        # A sample's k-th least value bounds the whole's, and spares partitioning it all.
-        stride = max(len(values) // (32 * count), 1)
-        chosen = np.flatnonzero(values <= np.partition(values[::stride], count - 1)[count - 1])
-    return chosen[np.argsort(values[chosen], kind="stable")[:count]]
-
-
-def _shortlists(queries: Entries, gallery: Entries, width: int) -> IntArray:
-    rows = []
-    for batch in batches(len(queries.sizes), 2**24 // len(gallery.sizes)):
-        gaps = queries.embeddings[batch] @ gallery.embeddings.T
-        rows += [least(row, width) for row in np.subtract(gallery.half_squares, gaps, out=gaps)]
-    return np.sort(rows, axis=1)
+_MOST_TO_COMPARE_WITH = 200  # gallery items, which put `novelty` within about 0.03
+_Task = tuple[Matcher, GalleryItems]
 
 
-def _match_all(
-    described: FloatArray, gallery: Entries, view: int, comparison: Comparison
-) -> FloatArray:
-    blocks = []
-    for batch in batches(len(gallery.sizes), 256):
-        others = comparison.describe(gallery.points[batch, view], gallery.sizes[batch])
-        blocks.append(comparison.costs(described, others).min(axis=1))
-    return np.hstack(blocks)
+def _encode(curves: list[FloatArray], metric: Metric, comparison: Comparison) -> GalleryItems:
+    views = metric.features.sample(curves, comparison)
+    return metric.encode(views, metric.features.transform(views, comparison))
 
 
-def _match_some(
-    described: FloatArray, gallery: Entries, view: int, comparison: Comparison, members: IntArray
-) -> FloatArray:
-    needed, places = np.unique(members, return_inverse=True)
-    others = comparison.describe(gallery.points[needed, view], gallery.sizes[needed])
-    pairs = zip(described, places.reshape(members.shape), strict=True)
-    return np.stack([comparison.costs(query, others, own).min(axis=0) for query, own in pairs])
+def _encode_again(curves: GalleryCurves, metric: Metric, comparison: Comparison) -> GalleryItems:
+    views = Views.from_samples(curves.samples, curves.points, comparison)
+    return metric.encode(views, metric.features.transform(views, comparison))
 
 
-def match(
-    queries: Entries, gallery: Entries, width: int, comparison: Comparison
-) -> Iterator[tuple[IntArray, FloatArray]]:
-    """Yield each query's ``width`` candidates, and an array (n_views, width).
+def _match(task: _Task, *gallery: np.ndarray) -> Matches:
+    return list(task[0].match(task[1], GalleryItems.from_arrays(gallery)))
 
-    Its first row is the distances, and the others are the costs in each altered view.
-    """
-    n_queries, n_gallery = len(queries.sizes), len(gallery.sizes)
-    is_exact = width >= n_gallery
-    members = (
-        np.tile(np.arange(n_gallery), (n_queries, 1))
-        if is_exact
-        else _shortlists(queries, gallery, width)
-    )
-    views = []
-    for view in range(gallery.points.shape[1]):
-        described = comparison.describe(comparison.read(queries.points[:, view]), queries.sizes)
-        if is_exact:
-            views.append(_match_all(described, gallery, view, comparison))
+
+def _link(task: _Task, *gallery: np.ndarray) -> Links:
+    return find_links(_match(task, *gallery))
+
+
+def _nearest(
+    task: _Task, count: int, n_arrays: int, *arrays: np.ndarray
+) -> tuple[FloatArray, IntArray]:
+    matches, distances = _match(task, *arrays[:n_arrays]), []
+    if graph := arrays[n_arrays:]:
+        distances = diffuse(matches, Graph(Links(*graph[:2]), *graph[2:]))
+    table = np.stack(distances or [rows[0] for _, rows in matches])
+    best = np.stack([least(row, count) for row in table])
+    candidates = np.stack([members for members, _ in matches])
+    return np.take_along_axis(table, best, 1), np.take_along_axis(candidates, best, 1)
+
+
+class Searcher(NamedTuple):
+    """A metric, and the workers that apply it."""
+
+    metric: Metric
+    comparison: Comparison
+    n_jobs: int | None
+
+    def _cuts(self, n_curves: int) -> list[slice]:
+        return batches(n_curves, 2 * self.comparison.batch_size)
+
+    def encode(self, curves: list[FloatArray]) -> GalleryItems:
+        """Reduce checked curves to what a gallery keeps."""
+        groups = [curves[cut] for cut in self._cuts(len(curves))]
+        return GalleryItems.join(run_each(_encode, groups, *self[:2], n_jobs=self.n_jobs))
+
+    def encode_rest(
+        self, curves: list[FloatArray], known: GalleryItems, rows: IntArray
+    ) -> GalleryItems:
+        """Give the items of all the curves, where those of ``rows`` are ``known``."""
+        rest = np.setdiff1d(np.arange(len(curves)), rows)
+        if len(rest):
+            known = GalleryItems.join([known, self.encode([curves[row] for row in rest])])
+        return known.take(np.argsort(np.concatenate([rows, rest])))
+
+    def encode_again(self, curves: GalleryCurves) -> GalleryItems:
+        """Encode a stored gallery, under a metric that looks no finer than its samples."""
+        groups = [curves.take(cut) for cut in self._cuts(len(curves.sizes))]
+        return GalleryItems.join(run_each(_encode_again, groups, *self[:2], n_jobs=self.n_jobs))
+
+    def _tasks(self, queries: GalleryItems, gallery: GalleryItems, count: int) -> list[_Task]:
+        n_gallery, weight = gallery.size, class_weight(gallery.codes)
+        width = min(max(SHORTLIST, 4 * count), n_gallery) if n_gallery > LARGEST_EXACT else n_gallery
+        matcher = Matcher(self.comparison, self.metric.features.whitening, weight, width)
+        n_queries = min(self.comparison.batch_size // 2, 2**16 // width)
+        return [(matcher, queries.take(batch)) for batch in batches(queries.size, n_queries)]
+
+    def link(self, gallery: GalleryItems, so_far: Graph | None = None) -> Graph:
+        """Build diffusion's graph. Shapes that are in the graph ``so_far`` are not matched again."""
+        old = so_far and gallery.take(slice(len(so_far.places))).codes
+        if not (so_far and old) or class_weight(old) != class_weight(gallery.codes):
+            tasks = self._tasks(gallery, gallery, 1)
+            parts = run_each(_link, tasks, *gallery.arrays, n_jobs=self.n_jobs)
         else:
-            views.append(_match_some(described, gallery, view, comparison, members))
-    for index, costs in enumerate(np.stack(views, axis=1)):
-        distances = combine(costs, queries.take(slice(index, index + 1)), gallery, members[index])
-        yield members[index], np.vstack([distances, costs[1:]])
+            parts = self._link_newcomers(gallery, so_far.links)
+        return build_graph(Links(*map(np.concatenate, zip(*parts, strict=True))))
+
+    def _link_newcomers(self, gallery: GalleryItems, old: Links) -> list[Links]:
+        n_old = newcomer = len(old.members)
+        parts = [Links(old.members.copy(), old.distances.copy())]
+        tasks = self._tasks(gallery.take(slice(n_old, None)), gallery, 1)
+        for some in batches(len(tasks), 64):  # their matches are held all at once
+            for matches in run_each(_match, tasks[some], *gallery.arrays, n_jobs=self.n_jobs):
+                parts.append(find_links(matches))
+                for candidates, rows in matches:
+                    is_old = candidates < n_old
+                    offer_link(*parts[0], newcomer, candidates[is_old], rows.compress(is_old, 1))
+                    newcomer += 1
+        return parts
+
+    def nearest(
+        self, queries: GalleryItems, gallery: GalleryItems, count: int, graph: Graph | None = None
+    ) -> tuple[FloatArray, IntArray]:
+        """Give the distances and indices (n_queries, count) of each query's nearest."""
+        arrays = *gallery.arrays, *((*graph.links, *graph[1:]) if graph else ())
+        tasks = self._tasks(queries, gallery, count)
+        parts = run_each(_nearest, tasks, count, len(gallery.arrays), *arrays, n_jobs=self.n_jobs)
+        distances, indices = map(np.concatenate, zip(*parts, strict=True))
+        return distances, indices
+
+    def usual_distances(self, gallery: GalleryItems) -> FloatArray:
+        """Give, in order, how far some of the gallery's shapes lie from their nearest others."""
+        by_shape = np.argsort(gallery.codes.half_squares, kind="stable")
+        some = by_shape[np.random.RandomState(0).permutation(gallery.size)[:_MOST_TO_COMPARE_WITH]]
+        return np.sort(without_own(*self.nearest(gallery.take(some), gallery, 2), some)[0][:, 0])
+
+
+def without_own(
+    distances: FloatArray, indices: IntArray, own: IntArray
+) -> tuple[FloatArray, IntArray]:
+    """Drop each gallery item from its own list, or the last item where copies crowd it out."""
+    kept = indices != own[:, None]
+    kept[kept.all(axis=1), -1] = False
+    return distances[kept].reshape(len(own), -1), indices[kept].reshape(len(own), -1)

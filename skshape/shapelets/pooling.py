@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from skshape.alignment.pooling import choose_prototypes, nearest_distances
+from skshape.features.pooling import choose_prototypes, nearest_distances
 from skshape.arrays import FloatArray
 from skshape.shapelets.descriptors import Describer
 

@@ -12,8 +12,8 @@ from shapely import Polygon
 
 from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_costs, match_paths
-from skshape.alignment.pooling import nearest_distances
-from skshape.alignment.views import close_gaps
+from skshape.features.pooling import nearest_distances
+from skshape.features.views import close_gaps
 from skshape.alignment.warping import warp
 from skshape.curves import resample
 from tests.figures import KINDS, flower

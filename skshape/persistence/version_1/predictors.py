@@ -4,12 +4,15 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from skshape.alignment import comparison, evidence
+from skshape.alignment import comparison
 from skshape.arrays import BoolArray, FloatArray, IntArray
-from skshape.markov import SE3MarkovClassifier, SE3MarkovModel
+from skshape.classification import SE3MarkovClassifier
+from skshape.classification.ridge import MAX_CENTRES
+from skshape.curves import Samples
 from skshape.persistence.version_1.common import Comparison, with_attributes
 from skshape.persistence.version_1.markov import Model, migrate_model
-from skshape.retrieval import MahalanobisShapeRetriever, diffusion, metric
+from skshape.retrieval import MahalanobisShapeRetriever
+from skshape.retrieval.gallery import GalleryCurves
 
 
 class Evidence(NamedTuple):
@@ -101,52 +104,50 @@ class Retriever(NamedTuple):
         return _descriptor_axes(self.comparison_, self.n_dims_)
 
 
-def _shared(old: Classifier | Retriever) -> dict[str, Any]:
+def _keep_classes(old: Classifier | Retriever, samples: Samples | None = None) -> dict[str, Any]:
+    """Gather the training curves from the class models, or else take ``samples``."""
+    groups = [model.samples_ for model in old.models_.values()] or [samples]
+    at_fit = next((model.parameters for model in old.models_.values()), {})
     return {
-        "models_": {label: migrate_model(model) for label, model in old.models_.items()},
+        "samples_": Samples(*map(np.concatenate, zip(*groups, strict=True))),
+        "sample_classes_": np.repeat(np.arange(len(groups)), [len(each[0]) for each in groups]),
+        "fit_parameters_": at_fit | {"random_state": old.parameters["random_state"]},
         "comparison_": comparison.Comparison(*old.comparison_),
         "n_dims_": old.n_dims_,
     }
 
 
+def _rebuilt(estimator: Any, old: Classifier | Retriever, **durable: Any) -> Any:
+    """Fit again from the durable part, and keep the class models as they were."""
+    with_attributes(estimator, **durable)._rebuild()
+    estimator.fitted_models_ = [migrate_model(model) for model in old.models_.values()] or None
+    return estimator
+
+
 def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
     """Give today's classifier."""
-    return with_attributes(
+    shared = _keep_classes(old)
+    points = shared["samples_"].points
+    return _rebuilt(
         SE3MarkovClassifier(**old.parameters),
-        score_weights_=old.score_weights_,
-        log_prior_offsets_=old.log_prior_offsets_,
+        old,
         classes_=old.classes_,
-        evidence_=old.evidence_ and evidence.Evidence(*old.evidence_),
-        coefficients_=old.coefficients_,
-        **_shared(old),
+        sample_weights_=np.ones(len(points)),
+        dense_samples_=None if old.evidence_ is None else points.astype(np.float32),
+        log_prior_offsets_=old.log_prior_offsets_,
+        **shared,
     )
 
 
 def migrate_retriever(old: Retriever) -> MahalanobisShapeRetriever:
-    """Give today's retriever."""
-    return with_attributes(
+    """Give today's retriever, with its metric learnt again."""
+    gallery = GalleryCurves(old.gallery_.points[:, 0].copy(), *old.gallery_[1:3])
+    some = np.linspace(0, len(gallery.sizes) - 1, min(len(gallery.sizes), MAX_CENTRES), dtype=int)
+    return _rebuilt(
         MahalanobisShapeRetriever(**old.parameters),
-        gallery_=metric.Entries(*old.gallery_),
+        old,
+        classes_=np.array(list(old.models_)),
+        gallery_=gallery,
         labels_=old.labels_,
-        graph_=old.graph_ and diffusion.Graph(*old.graph_),
-        metric_=metric.Metric(evidence.Evidence(*old.metric_.evidence), *old.metric_[1:]),
-        **_shared(old),
+        **_keep_classes(old, gallery.take(some).samples),
     )
-
-
-# These belong on the classes, with their axes.
-SE3MarkovClassifier.__annotations__ |= {
-    "score_weights_": FloatArray,
-    "log_prior_offsets_": Annotated[FloatArray, "infinite"],
-    "classes_": np.ndarray,
-    "models_": dict[Any, SE3MarkovModel],
-    "evidence_": evidence.Evidence | None,
-    "coefficients_": FloatArray | None,
-}
-MahalanobisShapeRetriever.__annotations__ |= {
-    "gallery_": metric.Entries,
-    "labels_": np.ndarray | None,
-    "graph_": diffusion.Graph | None,
-    "metric_": metric.Metric,
-    "models_": dict[Any, SE3MarkovModel],
-}

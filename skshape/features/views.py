@@ -10,8 +10,9 @@ from skshape.compiling import kernel
 from skshape.curves import Samples
 from skshape.threads import batches, run_each
 
-_WIDEST_GAP = 0.25  # in RMS radii
-_SHALLOWEST_GAP = 3.0  # the way round a gap, over the way across it
+OVERSAMPLING = 4  # of the dense samples, which at the default n_points then show a serrated margin
+_WIDEST_GAP = 0.25  # in RMS radii: wider bays are part of the shape
+_SHALLOWEST_GAP = 3.0  # the way round a gap, over the way across it: a slit and not a dent
 _LEAST_VARIANCE = 0.003  # of the total, so that a line is not blown up into a blob
 
 
@@ -60,47 +61,65 @@ def close_gaps(outline: FloatArray) -> FloatArray:
     return kept[first:]
 
 
-class Views(NamedTuple):
-    """Sampled curves as given, whitened, and with narrow gaps closed.
+def count_views(comparison: Comparison, n_dims: int) -> int:
+    """Count the views: as given, whitened unless size or pose counts, and with gaps closed."""
+    return 1 + _whitens(comparison) + (comparison.closed and n_dims == 2)
 
-    Whitening undoes a stretch or a slanted camera, and is left out where size or orientation
-    counts. Only planar outlines have gaps.
+
+def _whitens(comparison: Comparison) -> bool:
+    return comparison.normalize_size and comparison.normalize_rotation
+
+
+def alter(points: FloatArray, view: int, comparison: Comparison) -> FloatArray:
+    """Sample one altered view, numbered from 1, of centred curves of unit radius."""
+    if view == 1 and _whitens(comparison):
+        return comparison.sample(whiten(points)).points
+    return comparison.sample([close_gaps(outline) for outline in points]).points
+
+
+class Views(NamedTuple):
+    """Curves sampled in every way that their features need.
+
+    Whitening undoes a stretch or a slanted camera. Closing gaps undoes cracks and slits.
     """
 
-    points: FloatArray  # (n_curves, n_views, n_points, n_dims)
-    dense: FloatArray  # (n_curves, 4 * n_points, n_dims): the curves as given
-    centres: FloatArray  # these three are the first view's, as in `Samples`
+    points: FloatArray  # (n_curves, n_points, n_dims): these four are as in `Samples`
+    centres: FloatArray
     sizes: FloatArray
     mirrored: BoolArray
+    dense: FloatArray  # float32 (n_curves, n_dense, n_dims): as given, and more finely
+    altered: FloatArray  # float32 (n_curves, n_views - 1, n_points, n_dims)
 
     @property
     def samples(self) -> Samples:
         """The curves as given."""
-        return Samples(self.points[:, 0], self.centres, self.sizes, self.mirrored)
+        return Samples(self.points, self.centres, self.sizes, self.mirrored)
 
     @classmethod
-    def of(cls, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None) -> "Views":
+    def of(
+        cls, curves: list[FloatArray], n_dense: int, comparison: Comparison, n_jobs: int | None
+    ) -> "Views":
         """Sample the views of checked curves."""
         groups = [curves[batch] for batch in batches(len(curves), 64)]
-        parts = run_each(_sample_views, groups, comparison, n_jobs=n_jobs)
+        parts = run_each(_sample_views, groups, n_dense, comparison, n_jobs=n_jobs)
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def from_samples(cls, samples: Samples, dense: FloatArray, comparison: Comparison) -> "Views":
+        """Add the altered views to curves that have been sampled at both densities."""
+        dense = dense.astype(np.float32)
+        n_curves, n_points, n_dims = samples.points.shape
+        n_altered = count_views(comparison, n_dims) - 1
+        altered = np.empty((n_curves, n_altered, n_points, n_dims), np.float32)
+        for view in range(n_altered):
+            altered[:, view] = alter(dense.astype(np.float64), view + 1, comparison)
+        return cls(*samples, dense, altered)
 
     def take(self, index: slice | np.ndarray) -> "Views":
         """Select some of the curves."""
         return Views(*(field[index] for field in self))  # type: ignore[arg-type]
 
-    def describe_readings(self, comparison: Comparison) -> list[FloatArray]:
-        """Give, for each view, descriptors (n_curves, n_readings, n_points, n_features)."""
-        views = self.points.swapaxes(0, 1)
-        return [comparison.describe(comparison.read(view), self.sizes) for view in views]
 
-
-def _sample_views(curves: list[FloatArray], comparison: Comparison) -> Views:
-    dense = comparison._replace(n_points=4 * comparison.n_points).sample(curves)
-    views: list[FloatArray | list[FloatArray]] = [curves]
-    if comparison.normalize_size and comparison.normalize_rotation:
-        views.append(whiten(dense.points))
-    if comparison.closed and dense.points.shape[-1] == 2:
-        views.append([close_gaps(outline) for outline in dense.points])
-    sampled = [comparison.sample(view) for view in views]
-    return Views(np.stack([view.points for view in sampled], axis=1), dense.points, *sampled[0][1:])
+def _sample_views(curves: list[FloatArray], n_dense: int, comparison: Comparison) -> Views:
+    dense = comparison._replace(n_points=n_dense).sample(curves)
+    return Views.from_samples(comparison.sample(curves), dense.points, comparison)

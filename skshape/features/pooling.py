@@ -1,4 +1,4 @@
-"""Evidence that needs no alignment: how near a curve comes to each prototype descriptor."""
+"""Costs that need no alignment: how near a curve comes to each prototype descriptor."""
 
 import numpy as np
 

@@ -1,0 +1,69 @@
+"""From features to calibrated class probabilities, and to how strange a curve is."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from skshape.arrays import FloatArray, IntArray
+from skshape.classification.calibration import calibrate
+from skshape.classification.ridge import fit_kernel_ridge, gaussian, squared_distances
+
+_USUAL_FACTORS = np.array([16.0, 0.5])  # of a score and a log prior, where few curves say better
+_FAMILIAR = 0.9  # the share of held-out curves whose logits are less than halved
+
+
+class Head(NamedTuple):
+    """A kernel ridge on the features, with its calibration."""
+
+    centres: Annotated[FloatArray, "n_centres, n_costs", "float32"]
+    coefficients: Annotated[FloatArray, "n_centres, n_classes"]
+    slopes: Annotated[FloatArray, "n_classes", "positive"]
+    offsets: Annotated[FloatArray, "n_classes"]
+    usual_strangeness: Annotated[FloatArray, "n_held_out", "non-negative"]  # sorted
+
+    def score(self, features: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Give scores (n_curves, n_classes), near 1 for a curve's class, and its strangeness."""
+        squares = squared_distances(features, self.centres).astype(np.float64)
+        scores = gaussian(squares) @ self.coefficients
+        return scores, _strangeness(scores, squares.min(axis=1))
+
+    def judge(self, features: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Give the logits (n_curves, n_classes) and the strangeness of each curve."""
+        scores, strangeness = self.score(features)
+        trust = _trust(strangeness, self.usual_strangeness)
+        return trust[:, None] * (scores * self.slopes + self.offsets), strangeness
+
+
+def _strangeness(scores: FloatArray, gaps: FloatArray) -> FloatArray:
+    """Multiply how far the scores are from naming one class by how far the nearest centre is."""
+    misses = np.square(scores).sum(axis=1) - 2 * scores.max(axis=1) + 1
+    return np.sqrt(np.maximum(misses, 0)) * gaps
+
+
+def _trust(strangeness: FloatArray, usual: FloatArray) -> FloatArray:
+    """Give the factor that flattens a strange curve's probabilities, and keeps their order."""
+    if not len(usual):
+        return np.ones(len(strangeness))
+    return 1 / (1 + (strangeness / (np.quantile(usual, _FAMILIAR) + 1e-12)) ** 2)
+
+
+def fit_head(
+    features: FloatArray, labels: IntArray, weights: FloatArray, rng: np.random.RandomState
+) -> Head:
+    """Fit to the features of distinct curves, of which the first become the centres."""
+    counts, totals = np.bincount(labels), np.bincount(labels, weights)
+    balanced = weights / totals[labels]
+    ridge = fit_kernel_ridge(features, labels, balanced / balanced.mean(), rng)
+    # A class of n curves covers a new member only about n times in n + 1, and scores so much less.
+    boosts, log_shares = (counts + 1) / counts, np.log(totals / totals.mean())
+    kept = counts[labels[ridge.rows]] > 1  # a curve alone in its class cannot be held out
+    rows, scores = ridge.rows[kept], ridge.scores[kept]
+    strangeness = _strangeness(scores, ridge.gaps[kept])
+    kinds = np.stack(np.broadcast_arrays(scores * boosts, log_shares), axis=-1)
+    kinds *= _trust(strangeness, strangeness)[:, None, None]
+    # Nor does such a class compete here: it would always lose, and seem to deserve it.
+    rivals = np.flatnonzero(counts > 1)
+    truths = np.searchsorted(rivals, labels[rows])
+    slope, prior = calibrate(kinds[:, rivals], truths, weights[rows], _USUAL_FACTORS)
+    centres = features[: len(ridge.coefficients)].copy()
+    return Head(centres, ridge.coefficients, slope * boosts, prior * log_shares, np.sort(strangeness))

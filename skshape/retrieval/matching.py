@@ -1,0 +1,75 @@
+"""Match queries with a gallery: all of a small one, or a shortlist from a large one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from skshape.alignment.comparison import Comparison
+from skshape.arrays import FloatArray, IntArray
+from skshape.features.costs import describe_whitened
+from skshape.retrieval.gallery import GalleryCodes, GalleryItems
+from skshape.retrieval.metric import combine
+from skshape.threads import batches
+
+LARGEST_EXACT = 2000  # shapes, which take a query about 15 ms
+SHORTLIST = 384  # candidates, which hold 99% of the ten nearest among 100,000
+
+
+def least(values: FloatArray, count: int) -> IntArray:
+    """Give the positions of the ``count`` least values in order, ties going to the first."""
+    chosen = np.arange(len(values))
+    if count < len(values):
+        # A sample's k-th least value bounds the whole's, and spares partitioning it all.
+        stride = max(len(values) // (32 * count), 1)
+        chosen = np.flatnonzero(values <= np.partition(values[::stride], count - 1)[count - 1])
+    return chosen[np.argsort(values[chosen], kind="stable")[:count]]
+
+
+def _shortlists(queries: GalleryCodes, gallery: GalleryCodes, width: int) -> IntArray:
+    rows = []
+    for batch in batches(len(queries.embeddings), 2**24 // len(gallery.embeddings)):
+        gaps = queries.embeddings[batch] @ gallery.embeddings.T
+        rows += [least(row, width) for row in np.subtract(gallery.half_squares, gaps, out=gaps)]
+    return np.sort(rows, axis=1)
+
+
+class Matcher(NamedTuple):
+    """How queries are matched with a gallery."""
+
+    comparison: Comparison
+    whitening: FloatArray
+    class_weight: float
+    width: int  # candidates for each query
+
+    def _describe(self, points: FloatArray, sizes: FloatArray) -> FloatArray:
+        return describe_whitened(points, sizes, self.comparison, self.whitening)
+
+    def _costs(
+        self, queries: FloatArray, points: FloatArray, sizes: FloatArray, members: IntArray
+    ) -> FloatArray:
+        """Match descriptors of queries with their own ``members`` of one view of the gallery."""
+        costs = self.comparison.costs
+        if members.shape[1] == len(points):
+            parts = (self._describe(points[cut], sizes[cut]) for cut in batches(len(points), 256))
+            return np.hstack([costs(queries, part).min(axis=1) for part in parts])
+        needed, places = np.unique(members, return_inverse=True)
+        others = self._describe(points[needed], sizes[needed])
+        pairs = zip(queries, places.reshape(members.shape), strict=True)
+        return np.stack([costs(query, others, own).min(axis=0) for query, own in pairs])
+
+    def match(
+        self, queries: GalleryItems, gallery: GalleryItems
+    ) -> Iterator[tuple[IntArray, FloatArray]]:
+        """Yield each query's candidates, and their distances and terms as from `combine`."""
+        if self.width >= gallery.size:
+            members = np.tile(np.arange(gallery.size), (queries.size, 1))
+        else:
+            members = _shortlists(queries.codes, gallery.codes, self.width)
+        views = []
+        for asked, kept in zip(queries.views, gallery.views, strict=True):
+            described = self._describe(self.comparison.read(asked), queries.curves.sizes)
+            views.append(self._costs(described, kept, gallery.curves.sizes, members))
+        for row, costs in enumerate(np.stack(views, axis=1)):
+            query = queries.take(slice(row, row + 1)).codes
+            yield members[row], combine(costs, query, gallery.codes, members[row], self.class_weight)
