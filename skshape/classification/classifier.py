@@ -145,14 +145,19 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         """
         check_option(self.decision, "decision", ("discriminant", "likelihood"))
         curves, comparison = self._check_training(X)
-        y, weights = check_labels(y, n_curves=len(curves)), self._weights(sample_weight, len(curves))
+        y, weights = (
+            check_labels(y, n_curves=len(curves)),
+            self._weights(sample_weight, len(curves)),
+        )
         kept = np.flatnonzero(weights)
         curves, weights = [curves[row] for row in kept], weights[kept]
         classes, labels = np.unique(y[kept], return_inverse=True)
         offsets = self._log_prior_offsets(np.bincount(labels, weights))
         parameters = self._fit_parameters()
         if self.decision == "likelihood":
-            self._learn_likelihood(comparison.sample(curves, self.n_jobs), labels, classes, comparison, parameters)
+            self._learn_likelihood(
+                comparison.sample(curves, self.n_jobs), labels, classes, comparison, parameters
+            )
         else:
             views = Views.of(curves, OVERSAMPLING * comparison.n_points, comparison, self.n_jobs)
             self._learn_head(views, labels, weights, classes, comparison, parameters)
@@ -245,7 +250,9 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     def _judge_some(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
         comparison = self.comparison_
         if self.features_ and self.head_:
-            return self.head_.judge(self.features_.transform_curves(curves, comparison, self.n_jobs))
+            return self.head_.judge(
+                self.features_.transform_curves(curves, comparison, self.n_jobs)
+            )
         assert self.likelihood_rule_
         readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
         mixtures = [model.mixture_ for model in self.models_.values()]

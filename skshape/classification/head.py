@@ -44,7 +44,8 @@ def _trust(strangeness: FloatArray, usual: FloatArray) -> FloatArray:
     """Give the factor that flattens a strange curve's probabilities, and keeps their order."""
     if not len(usual):
         return np.ones(len(strangeness))
-    return 1 / (1 + (strangeness / (np.quantile(usual, _FAMILIAR) + 1e-12)) ** 2)
+    limit = np.quantile(usual, _FAMILIAR) + 1 / len(usual)  # a few curves understate the spread
+    return 1 / (1 + (strangeness / limit) ** 2)
 
 
 def fit_head(
@@ -66,4 +67,6 @@ def fit_head(
     truths = np.searchsorted(rivals, labels[rows])
     slope, prior = calibrate(kinds[:, rivals], truths, weights[rows], _USUAL_FACTORS)
     centres = features[: len(ridge.coefficients)].copy()
-    return Head(centres, ridge.coefficients, slope * boosts, prior * log_shares, np.sort(strangeness))
+    return Head(
+        centres, ridge.coefficients, slope * boosts, prior * log_shares, np.sort(strangeness)
+    )

@@ -69,7 +69,11 @@ def _exact(kernel: FloatArray, targets: csr_array, weights: FloatArray, rows: In
 
 
 def _nystrom(
-    kernel: FloatArray, targets: csr_array, weights: FloatArray, rows: IntArray, features: FloatArray
+    kernel: FloatArray,
+    targets: csr_array,
+    weights: FloatArray,
+    rows: IntArray,
+    features: FloatArray,
 ) -> _Solver:
     """Fit within the span of the centres, passing over the curves once."""
     centres, basis = features[: len(kernel)], _inverse_factor(kernel, _STRENGTHS[0] / 10)
@@ -111,7 +115,9 @@ def fit_kernel_ridge(
     rows = np.sort(rng.permutation(n_curves)[: min(len(centres), _MOST_SCORES // n_classes)])
     kernel = squared_distances(centres, centres)
     is_exact = n_curves == len(centres)
-    squares = kernel[rows] if is_exact else squared_distances(features[rows], features[:MAX_CENTRES])
+    squares = (
+        kernel[rows] if is_exact else squared_distances(features[rows], features[:MAX_CENTRES])
+    )
     own = np.flatnonzero(rows < len(centres))
     squares[own, rows[own]] = np.inf
     gaps, kernel = squares.min(axis=1), gaussian(kernel)

@@ -108,6 +108,9 @@ def _as_list(X: Any, name: str) -> list[Any]:
 
 
 def _as_vertices(curve: Any, name: str) -> FloatArray:
+    is_ready = type(curve) is np.ndarray and curve.dtype == np.float64 and curve.flags.carray
+    if is_ready and curve.shape[1:] in ((2,), (3,)) and 0 < len(curve) <= MAX_VERTICES:
+        return curve
     try:
         vertices = np.asarray(curve)
         if vertices.dtype.kind == "c":

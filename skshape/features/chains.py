@@ -37,7 +37,9 @@ def match_members(
         classmates = np.flatnonzero(labels == label)
         seeds = classmates[classmates < n_chains]
         flat = descriptors[classmates].reshape(-1, *descriptors.shape[2:])
-        costs = comparison.costs(descriptors[seeds, 0], flat).reshape(len(seeds), len(classmates), -1)
+        costs = comparison.costs(descriptors[seeds, 0], flat).reshape(
+            len(seeds), len(classmates), -1
+        )
         costs[np.arange(len(seeds)), np.arange(len(seeds)), 0] = -1
         nearest = np.argsort(costs.min(axis=2), axis=1, kind="stable")
         nearest = nearest[:, np.arange(1 + N_NEIGHBOURS) % len(classmates)]

@@ -83,7 +83,9 @@ class CostFeatures(NamedTuple):
 
     def transform(self, views: Views, comparison: Comparison) -> FloatArray:
         """Give (n_curves, n_costs), centred on the training curves and of mean square length 1."""
-        return (_take_logs(_costs(views, self, comparison), self.floors) - self.centres) / self.scales
+        return (
+            _take_logs(_costs(views, self, comparison), self.floors) - self.centres
+        ) / self.scales
 
     def transform_curves(
         self, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None
@@ -193,7 +195,9 @@ def fit_cost_features(
         np.concatenate(run_each(_costs, groups, layer, comparison, n_jobs=n_jobs), out=costs[chunk])
     # A prototype costs nothing against the curve that it came from. That is raised to half of the
     # next least cost, so that this curve's features are like those of a new one.
-    least = [np.where(costs[chunk] > NOISE / 10, costs[chunk], np.inf).min(axis=0) for chunk in chunks]
+    least = [
+        np.where(costs[chunk] > NOISE / 10, costs[chunk], np.inf).min(axis=0) for chunk in chunks
+    ]
     floors = np.nan_to_num(np.min(least, axis=0), posinf=0) / 2
     features = _take_logs(costs, floors)
     centres = features.mean(axis=0, dtype=np.float64).astype(np.float32)

@@ -16,6 +16,7 @@ from skshape.markov.model import SE3MarkovModel, fit_class_models
 class ClassModelsEstimator(AligningEstimator):
     """An estimator with an `SE3MarkovModel` for each of its classes, in ``models_``."""
 
+    n_points: int
     samples_: Annotated[Samples, "n_curves = n_training"]
     sample_classes_: Annotated[IntArray, "n_training", "non-negative"]  # all 0 if there are none
     classes_: Annotated[np.ndarray, "n_classes"]
@@ -32,8 +33,7 @@ class ClassModelsEstimator(AligningEstimator):
         """Give the parameters as they are now, and check those that ``models_`` will use."""
         parameters = self.get_params()
         own = parameters.keys() & SE3MarkovModel().get_params().keys()
-        model = SE3MarkovModel(**{name: parameters[name] for name in own})
-        model._lags()
+        SE3MarkovModel(**{name: parameters[name] for name in own})._check_chains(self.n_points)
         return {name: parameters[name] for name in sorted({*own, "random_state"} - {"n_jobs"})}
 
     def _keep_classes(

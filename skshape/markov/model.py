@@ -138,10 +138,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     def _fit_readings(
         self, readings: Readings, comparison: Comparison, fine_samples: Samples | None = None
     ) -> Self:
-        n_chains = check_count(self.n_components, "n_components")
-        if self.shrinkage is not None:
-            check_scalar(self.shrinkage, "shrinkage", Real, min_val=0, max_val=1)
-        lags = self._lags(comparison.n_points)
+        lags, n_chains = self._check_chains(comparison.n_points)
         self.mixture_ = fit_mixture(readings, comparison, lags, n_chains, self.shrinkage)
         self.samples_, self.fine_samples_ = readings.samples, fine_samples
         self.__dict__.pop("_variation", None)
@@ -153,6 +150,12 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     def _rebuild(self) -> None:
         readings = Readings.of(self.samples_, self.comparison_)
         self._fit_readings(readings, self.comparison_, self.fine_samples_)
+
+    def _check_chains(self, n_points: int) -> tuple[tuple[int, ...], int]:
+        """Check the chains' parameters, and give the lags and the most chains."""
+        if self.shrinkage is not None:
+            check_scalar(self.shrinkage, "shrinkage", Real, min_val=0, max_val=1)
+        return self._lags(n_points), check_count(self.n_components, "n_components")
 
     def _lags(self, n_points: int) -> tuple[int, ...]:
         if self.lags is None:

@@ -72,4 +72,7 @@ class Matcher(NamedTuple):
             views.append(self._costs(described, kept, gallery.curves.sizes, members))
         for row, costs in enumerate(np.stack(views, axis=1)):
             query = queries.take(slice(row, row + 1)).codes
-            yield members[row], combine(costs, query, gallery.codes, members[row], self.class_weight)
+            yield (
+                members[row],
+                combine(costs, query, gallery.codes, members[row], self.class_weight),
+            )

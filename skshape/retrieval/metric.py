@@ -51,7 +51,8 @@ class Metric(NamedTuple):
 
 def _remoteness(layer: CostFeatures, features: FloatArray) -> FloatArray:
     """Give each curve's mean log cost to the chains, less that of the training curves."""
-    return (features * layer.scales)[:, : layer.n_elastic].mean(axis=1)
+    means = (features * layer.scales)[:, : layer.n_elastic].mean(axis=1)
+    return means.clip(-1, 1)  # they are wild if learnt from only a curve or two
 
 
 def class_weight(gallery: GalleryCodes) -> float:

@@ -29,7 +29,9 @@ from skshape.retrieval.matching import LARGEST_EXACT
 from skshape.retrieval.metric import Metric, choose_teachers, fit_metric
 from skshape.retrieval.search import Searcher, without_own
 
-_LOCKS: WeakKeyDictionary[Any, Lock] = WeakKeyDictionary()  # a lock cannot be pickled with its owner
+_LOCKS: WeakKeyDictionary[Any, Lock] = (
+    WeakKeyDictionary()
+)  # a lock cannot be pickled with its owner
 
 
 class MahalanobisShapeRetriever(ClassModelsEstimator):

@@ -86,13 +86,15 @@ class Searcher(NamedTuple):
 
     def _tasks(self, queries: GalleryItems, gallery: GalleryItems, count: int) -> list[_Task]:
         n_gallery, weight = gallery.size, class_weight(gallery.codes)
-        width = min(max(SHORTLIST, 4 * count), n_gallery) if n_gallery > LARGEST_EXACT else n_gallery
+        width = (
+            min(max(SHORTLIST, 4 * count), n_gallery) if n_gallery > LARGEST_EXACT else n_gallery
+        )
         matcher = Matcher(self.comparison, self.metric.features.whitening, weight, width)
         n_queries = min(self.comparison.batch_size // 2, 2**16 // width)
         return [(matcher, queries.take(batch)) for batch in batches(queries.size, n_queries)]
 
     def link(self, gallery: GalleryItems, so_far: Graph | None = None) -> Graph:
-        """Build diffusion's graph. Shapes that are in the graph ``so_far`` are not matched again."""
+        """Build diffusion's graph. Shapes in the graph ``so_far`` are not matched again."""
         old = so_far and gallery.take(slice(len(so_far.places))).codes
         if not (so_far and old) or class_weight(old) != class_weight(gallery.codes):
             tasks = self._tasks(gallery, gallery, 1)

@@ -22,13 +22,7 @@ def special_euclidean(n_dims: int = 3) -> Any:
 def _chordal_mean(motions: FloatArray) -> FloatArray:
     """Average the matrices, and take the nearest motion."""
     mean = motions.mean(axis=0)
-    if mean.shape[-1] == 3:
-        angle = np.arctan2(mean[:, 1, 0], mean[:, 0, 0])
-        mean[:, 0, 0] = mean[:, 1, 1] = np.cos(angle)
-        mean[:, 1, 0] = np.sin(angle)
-        mean[:, 0, 1] = -mean[:, 1, 0]
-    else:
-        mean[:, :3, :3] = nearest_rotations(mean[:, :3, :3])
+    mean[:, :-1, :-1] = nearest_rotations(mean[:, :-1, :-1])
     return mean
 
 

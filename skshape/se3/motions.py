@@ -209,6 +209,11 @@ def embed(motions: FloatArray) -> FloatArray:
 
 def nearest_rotations(matrices: FloatArray) -> FloatArray:
     """Give the rotation nearest to each square matrix, never a reflection."""
+    if matrices.shape[-1] == 2:
+        (a, b), (c, d) = np.moveaxis(matrices, (-2, -1), (0, 1))
+        angles = np.arctan2(c - b, a + d)
+        cosines, sines = np.cos(angles), np.sin(angles)
+        return np.stack([cosines, -sines, sines, cosines], axis=-1).reshape(matrices.shape)
     left, _, right = np.linalg.svd(matrices)
     left[..., -1] *= np.sign(np.linalg.det(left @ right))[..., None]
     return left @ right

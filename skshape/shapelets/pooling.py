@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from skshape.features.pooling import choose_prototypes, nearest_distances
 from skshape.arrays import FloatArray
+from skshape.features.pooling import choose_prototypes, nearest_distances
 from skshape.shapelets.descriptors import Describer
 
 _FLOOR = 0.1  # of the descriptors' spread: a training curve is at zero from its own prototypes

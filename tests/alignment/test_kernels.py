@@ -12,10 +12,10 @@ from shapely import Polygon
 
 from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_costs, match_paths
-from skshape.features.pooling import nearest_distances
-from skshape.features.views import close_gaps
 from skshape.alignment.warping import warp
 from skshape.curves import resample
+from skshape.features.pooling import nearest_distances
+from skshape.features.views import close_gaps
 from tests.figures import KINDS, flower
 
 

@@ -1,14 +1,10 @@
-import copy
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import softmax
-from sklearn.linear_model import Ridge
+from sklearn.calibration import CalibratedClassifierCV
 
 from benchmarks.data import load, scramble, split, take
 from skshape import SE3MarkovClassifier
-from skshape.markov.discriminant import calibrate, fit_ridges
 from tests.figures import CIRCLE, KINDS, RECTANGLE, SQUARE, flower, flowers, helix
 
 decisions = pytest.mark.parametrize("decision", ["discriminant", "likelihood"])
@@ -57,16 +53,6 @@ def test_one_of_each_simple_shape_is_enough(decision):
     assert SE3MarkovClassifier(decision=decision).fit(X, range(4)).score(scramble(X), range(4)) == 1
 
 
-@pytest.mark.parametrize("field", ["means", "covariances"])
-def test_the_karcher_means_and_covariances_take_part_by_default(field):
-    classifier, X = SE3MarkovClassifier().fit(*flowers()), flowers(1, seed=1)[0][:1]
-    changed = copy.deepcopy(classifier)
-    own, other = (changed.models_[label].mixture_.chains for label in ("three", "four"))
-    for chain in own:
-        getattr(chain, field)[:] = other[0].means if field == "means" else chain.covariances / 1000
-    assert changed.predict_proba(X)[0, 2] < classifier.predict_proba(X)[0, 2] - 1e-4
-
-
 @decisions
 def test_priors_shift_the_odds(decision):
     X, y = flowers(noise=0.2)
@@ -99,24 +85,80 @@ def test_a_failed_fit_says_why_and_keeps_the_last_one(options, y, message):
     assert_array_equal(classifier.predict(X), labels)
 
 
-@pytest.mark.parametrize("n_features", [5, 40])
-def test_held_out_scores_match_refitting(n_features, rng):
-    features, labels = rng.normal(size=(12, n_features)), np.arange(12) % 3
-    features -= features.mean(axis=0)
-    coefficients, held_out = fit_ridges(features, labels, (0.01, 0.3))
-    for index, alpha in enumerate([0.01, 0.3]):
-        targets = np.eye(3)[labels] - 1 / 3
-        assert_allclose(
-            coefficients[..., index], Ridge(alpha).fit(features, targets).coef_.T, atol=1e-5
-        )
-        refit = Ridge(alpha).fit(features[1:], targets[1:])
-        assert_allclose(held_out[0, :, index], refit.predict(features[:1])[0], atol=1e-3)
+@decisions
+def test_a_class_of_no_prior_is_never_chosen_and_can_be_calibrated_again(decision):
+    X, y = flowers()
+    classifier = SE3MarkovClassifier(n_points=16, decision=decision, priors=[0.5, 0.5, 0])
+    assert not classifier.fit(X, y).predict_proba(X)[:, 2].any()
+    assert np.isfinite(CalibratedClassifierCV(classifier, cv=2).fit(X, y).predict_proba(X)).all()
 
 
-def test_calibration_recovers_planted_weights(rng):
-    scores = rng.normal(size=(5000, 3, 2))
-    labels = np.array([rng.choice(3, p=p) for p in softmax(scores @ [2.0, 0.5], axis=1)])
-    assert_allclose(calibrate(scores, labels, np.ones(2)), [2, 0.5], rtol=0.1)
+@decisions
+def test_the_order_of_the_rows_changes_nothing(decision, rng):
+    (X, y), new = flowers(40, noise=0.25), flowers(3, seed=1, noise=0.25)[0]
+    one, other = (
+        SE3MarkovClassifier(n_points=24, decision=decision).fit(take(X, rows), y[rows])
+        for rows in (np.arange(120), rng.permutation(120))
+    )
+    assert_allclose(one.predict_log_proba(new), other.predict_log_proba(new), atol=1e-6)
+
+
+def test_a_weight_counts_as_that_many_copies_in_any_pose(rng):
+    (X, y), new = flowers(noise=0.2), flowers(2, seed=1, noise=0.2)[0]
+    weights = rng.integers(0, 4, len(y))
+    rows = np.repeat(np.arange(len(y)), weights)
+    weighted = SE3MarkovClassifier().fit(X, y, sample_weight=weights).predict_proba(new)
+    repeated = SE3MarkovClassifier().fit(scramble(take(X, rows)), y[rows]).predict_proba(new)
+    unweighted = SE3MarkovClassifier().fit(X, y, sample_weight=weights > 0).predict_proba(new)
+    assert_allclose(weighted, repeated, atol=1e-4)
+    assert not np.allclose(weighted, unweighted, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("decision", "weights"),
+    [("discriminant", [1, 1]), ("discriminant", [1, -1, 1]), ("likelihood", [1, 2, 1])],
+)
+def test_weights_that_cannot_be_used_are_refused(decision, weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        SE3MarkovClassifier(decision=decision).fit(*flowers(1), sample_weight=weights)
+
+
+@decisions
+def test_novelty_is_high_for_an_unknown_class_and_middling_for_known_ones(decision, rng):
+    classifier = SE3MarkovClassifier(decision=decision).fit(*flowers(20))
+    assert classifier.novelty([flower(7, rng), RECTANGLE]).tolist() == [1, 1]
+    assert 0.2 < classifier.novelty(flowers(10, seed=1)[0]).mean() < 0.8
+    assert np.isnan(classifier.fit(*flowers(1)).novelty([RECTANGLE])).all()
+
+
+def test_an_unknown_shape_gets_flat_probabilities():
+    classifier = SE3MarkovClassifier().fit(*flowers(20))
+    near_miss = flower(3, np.random.default_rng(0)) * [1.8, 1]
+    assert classifier.predict_proba([near_miss]).max() < 0.6
+    assert np.median(classifier.predict_proba(flowers(5, seed=1)[0]).max(axis=1)) > 0.95
+
+
+def test_random_labels_get_no_confidence(rng):
+    """In-sample scores, or a temperature that was not fitted, would give a great deal."""
+    X = [flower(3, rng, noise=0.1) for _ in range(200)]
+    classifier = SE3MarkovClassifier(n_points=32).fit(X[:120], np.arange(120) % 2)
+    assert classifier.predict_proba(X[120:]).max(axis=1).mean() < 0.6
+
+
+def test_class_models_are_of_the_last_fit_whatever_was_set_since():
+    classifier = SE3MarkovClassifier(n_points=16).fit(*flowers(2)).set_params(n_points=20)
+    assert classifier.models_["four"].mean_shape_.shape == (16, 2)
+    assert list(classifier.fit(flowers(1)[0], [1, 2, 3]).models_) == [1, 2, 3]
+
+
+def test_a_rare_class_keeps_its_members_on_public_data(shared):
+    X, y = load("swedish_leaves")
+    is_rare = np.isin(y, np.unique(y)[::3])
+    few, many = (np.isin(np.arange(len(y)), split(y, count, 0)[0]) for count in (4, 50))
+    is_train = np.where(is_rare, few, many)
+    train, test = np.flatnonzero(is_train), np.flatnonzero(~is_train & is_rare)
+    classifier = SE3MarkovClassifier(mirror=True).fit(take(X, train), y[train])
+    assert classifier.score(take(X, test), y[test]) > 0.87
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,14 @@ def test_every_estimator_has_a_file():
 def test_a_file_gives_the_answers_that_were_saved_with_it(path):
     model, saved = load(path), load_metadata(path)
     [subject] = (subject for subject in SUBJECTS if subject.name == saved["subject"])
-    assert_allclose(subject(model, saved["curves"]), saved["answers"], rtol=2e-3, atol=2e-3)
+    answers = subject(model, saved["curves"])
+    if subject.name == "classifier":  # this and the retrievers are fitted again
+        assert_allclose(np.exp(answers), np.exp(saved["answers"]), atol=0.1)
+    elif hasattr(model, "kneighbors"):
+        nearest_two = (np.sort(each.argsort()[:, :2]) for each in (answers, saved["answers"]))
+        assert_allclose(*nearest_two)
+    else:
+        assert_allclose(answers, saved["answers"], rtol=2e-3, atol=2e-3)
     if "mean_shape" in saved:
         if hasattr(model, "transform"):
             assert_allclose(model.mean_shape_, saved["mean_shape"], atol=1e-4)

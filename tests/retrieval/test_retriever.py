@@ -1,17 +1,22 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.cluster import DBSCAN
 from sklearn.manifold import TSNE
 from sklearn.metrics import adjusted_rand_score
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.pipeline import make_pipeline
 
-from benchmarks.data import load, scramble
+from benchmarks.data import load, scramble, take
 from skshape import MahalanobisShapeRetriever as Retriever
 from skshape.metrics import precision_at_k
-from skshape.retrieval import gallery
+from skshape.retrieval import metric, search
 from skshape.retrieval.diffusion import _walk
-from skshape.retrieval.search import least
+from skshape.retrieval.matching import least
+from skshape.retrieval.metric import class_weight
 from tests.figures import CIRCLE, KINDS, SQUARE, flower, flowers
 
 X, Y = flowers(12)
@@ -144,8 +149,8 @@ def test_the_graph_feeds_scikit_learn():
 def test_a_shortlist_finds_what_exact_search_does(rerank, monkeypatch):
     retriever = Retriever(rerank=rerank).fit(flowers(50, noise=0.08)[0])
     exact = retriever.kneighbors(NEW, 3)
-    monkeypatch.setattr(gallery, "LARGEST_EXACT", 10)
-    monkeypatch.setattr(gallery, "SHORTLIST", 60)
+    monkeypatch.setattr(search, "LARGEST_EXACT", 10)
+    monkeypatch.setattr(search, "SHORTLIST", 60)
     found = retriever.kneighbors(NEW, 3)
     assert_array_equal(found[1], exact[1])
     assert_allclose(found[0], exact[0], rtol=0.02 if rerank else 1e-6)
@@ -182,3 +187,56 @@ def test_diffusion_gains_on_public_data(shared):
         < precision_at_k(y, y, plain.kneighbors()[1])
         < precision_at_k(y, y, diffused.kneighbors()[1])
     )
+
+
+def test_precomputed_neighbours_keep_the_nearest():
+    retriever = Retriever().fit(X)
+    graph = retriever.kneighbors_graph(n_neighbors=4, mode="distance")
+    found = NearestNeighbors(n_neighbors=4, metric="precomputed").fit(graph).kneighbors()
+    assert_array_equal(found[1], retriever.kneighbors(n_neighbors=4)[1])
+
+
+@reranks
+def test_threads_may_add_and_search_at_once(rerank):
+    retriever = Retriever(n_points=16, rerank=rerank).fit(X[:4], np.arange(4))
+
+    def add(row):
+        return retriever.add([X[row]], [row]).kneighbors(NEW, 2)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add, range(4, 36)))
+    assert_array_equal(retriever.labels_[retriever.kneighbors(X, 1)[1][:, 0]], np.arange(36))
+
+
+def test_score_works_under_metadata_routing():
+    with config_context(enable_metadata_routing=True):
+        assert make_pipeline(Retriever()).fit(X, Y).score(NEW, NEW_Y) > 0.99
+
+
+def test_weights_choose_which_queries_are_scored():
+    retriever, y = Retriever().fit(X, Y), np.where(np.arange(6), NEW_Y, "five")
+    assert retriever.score(NEW, y) < 0.9 < retriever.score(NEW, y, sample_weight=np.arange(6))
+
+
+def test_labels_join_look_alikes_of_one_class():
+    """Three and five lobes are one class here, though four lie between them."""
+    y, new_y = Y == "four", NEW_Y == "four"
+    assert Retriever().fit(X).index(X, y).score(NEW, new_y) < 0.95
+    assert Retriever().fit(X, y).score(NEW, new_y) > 0.99
+
+
+def test_labels_are_not_trusted_in_a_gallery_of_other_classes(rng):
+    others = [flower(lobes, rng) for lobes in np.repeat([6, 7], 20)]
+    retriever = Retriever().fit(X, Y)
+    assert class_weight(retriever.index(flowers(12, seed=3)[0]).codes_) > 1.5
+    assert class_weight(retriever.index(others).codes_) < 0.1
+
+
+@pytest.mark.parametrize("most", [3000, 20])
+def test_the_order_of_the_rows_changes_no_distance(most, rng, monkeypatch):
+    monkeypatch.setattr(metric, "MAX_CENTRES", most)
+    rows = rng.permutation(len(X))
+    distances, indices = Retriever().fit(X, Y).kneighbors(NEW)
+    found = Retriever().fit(take(X, rows), Y[rows]).kneighbors(NEW)
+    assert_allclose(found[0], distances, rtol=1e-4)
+    assert_array_equal(rows[found[1]], indices)

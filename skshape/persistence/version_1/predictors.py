@@ -5,8 +5,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from skshape.alignment import comparison
+from skshape.alignment.correspondence import Readings
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.classification import SE3MarkovClassifier
+from skshape.classification.likelihood import fit_likelihood_rule
 from skshape.classification.ridge import MAX_CENTRES
 from skshape.curves import Samples
 from skshape.persistence.version_1.common import Comparison, with_attributes
@@ -117,37 +119,31 @@ def _keep_classes(old: Classifier | Retriever, samples: Samples | None = None) -
     }
 
 
-def _rebuilt(estimator: Any, old: Classifier | Retriever, **durable: Any) -> Any:
-    """Fit again from the durable part, and keep the class models as they were."""
-    with_attributes(estimator, **durable)._rebuild()
-    estimator.fitted_models_ = [migrate_model(model) for model in old.models_.values()] or None
-    return estimator
-
-
 def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
-    """Give today's classifier."""
-    shared = _keep_classes(old)
-    points = shared["samples_"].points
-    return _rebuilt(
-        SE3MarkovClassifier(**old.parameters),
-        old,
-        classes_=old.classes_,
-        sample_weights_=np.ones(len(points)),
-        dense_samples_=None if old.evidence_ is None else points.astype(np.float32),
-        log_prior_offsets_=old.log_prior_offsets_,
-        **shared,
-    )
+    """Give today's classifier. One that decided by likelihood still gives the same answers."""
+    new = with_attributes(SE3MarkovClassifier(**old.parameters), **_keep_classes(old))
+    new.classes_, new.log_prior_offsets_ = old.classes_, old.log_prior_offsets_
+    new.sample_weights_ = np.ones(len(new.sample_classes_))
+    models = [migrate_model(model) for model in old.models_.values()]
+    if old.evidence_ is None:
+        readings = Readings.of(new.samples_, new.comparison_)
+        mixtures = [model.mixture_ for model in models]
+        rule = fit_likelihood_rule(mixtures, readings, new.sample_classes_, n_jobs=1)
+        new.likelihood_rule_ = rule._replace(factor=float(old.score_weights_[0]))
+        new.features_ = new.head_ = new.dense_samples_ = None
+    else:
+        new.dense_samples_ = new.samples_.points.astype(np.float32)
+        new._rebuild()
+    return with_attributes(new, fitted_models_=models)
 
 
 def migrate_retriever(old: Retriever) -> MahalanobisShapeRetriever:
     """Give today's retriever, with its metric learnt again."""
     gallery = GalleryCurves(old.gallery_.points[:, 0].copy(), *old.gallery_[1:3])
     some = np.linspace(0, len(gallery.sizes) - 1, min(len(gallery.sizes), MAX_CENTRES), dtype=int)
-    return _rebuilt(
-        MahalanobisShapeRetriever(**old.parameters),
-        old,
-        classes_=np.array(list(old.models_)),
-        gallery_=gallery,
-        labels_=old.labels_,
-        **_keep_classes(old, gallery.take(some).samples),
-    )
+    durable = _keep_classes(old, gallery.take(some).samples)
+    new = with_attributes(MahalanobisShapeRetriever(**old.parameters), **durable)
+    new.classes_, new.gallery_, new.labels_ = np.array(list(old.models_)), gallery, old.labels_
+    new._rebuild()
+    models = [migrate_model(model) for model in old.models_.values()]
+    return with_attributes(new, fitted_models_=models or None)
