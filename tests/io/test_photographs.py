@@ -89,6 +89,20 @@ def test_a_sheet_on_a_table_is_a_page(table, degrees, rng):
     assert areas(read_shapes(picture)) == [pytest.approx(leaf().sum(), rel=0.02)]
 
 
+def test_a_dish_is_asked_about(rng):
+    dish = np.hypot(ROWS - 150, COLUMNS - 200) < 140
+    picture = photograph(rng, VELVET, (dish, PAPER), (leaf(), GREEN))
+    with pytest.raises(ValueError, match="page or dish"):
+        read_shapes(picture)
+    assert_allclose(areas(read_shapes(picture, background="light")), [leaf().sum()], rtol=0.02)
+    assert_allclose(areas(read_shapes(picture, background="dark")), [dish.sum()], rtol=0.02)
+
+
+def test_a_ruler_across_the_picture_is_cut(rng):
+    picture = photograph(rng, PAPER, (leaf(130), GREEN), (abs(ROWS - 272) < 17, (200, 160, 60)))
+    assert_allclose(areas(read_shapes(picture)), [leaf().sum()], rtol=0.02)
+
+
 def test_a_tightly_cropped_photograph(rng):
     disc = np.hypot(ROWS - 150, COLUMNS - 200) < 50.5
     picture = photograph(rng, PAPER, (disc, GREEN))[100:201, 150:251]

@@ -109,7 +109,7 @@ def test_a_plate_with_a_hole_is_an_object_or_is_asked_about():
     assert areas(read_shapes(as_bytes(pad(plate, 50, False)))) == [11999.5]
     assert areas(read_shapes(pad(plate, 8, False))) == [11999.5]
     unclear = as_bytes(pad(plate, 20, False))
-    with pytest.raises(ValueError, match=r'background="light" for what lies on the page'):
+    with pytest.raises(ValueError, match=r'background="light" for what lies on it'):
         read_shapes(unclear)
     assert areas(read_shapes(unclear, background="dark")) == [11999.5]
     assert areas(read_shapes(unclear, background="light")) == [DISC.sum() - 0.5]
@@ -148,10 +148,10 @@ def test_a_blurred_mask_is_one_edge(n_tones):
     assert areas(read_shapes(stepped)) == [pytest.approx(DISC.sum(), rel=0.03)]
 
 
-@pytest.mark.parametrize(("fill", "band"), [(1, 255), (15, 255), (1, 2)])
+@pytest.mark.parametrize(("fill", "band"), [(1, 255), (15, 255), (1, 2), (300, 65535)])
 @pytest.mark.parametrize("n_objects", [1, 3])
 def test_a_band_among_ids_is_no_object(fill, band, n_objects):
-    ids = np.tile(np.where(DISC, fill, np.where(RADII < 44, band, 0)), n_objects).astype(np.uint8)
+    ids = np.tile(np.where(DISC, fill, np.where(RADII < 44, band, 0)), n_objects)
     shapes = read_shapes(ids)
     assert areas(shapes) == [DISC.sum() - 0.5] * n_objects
     assert shapes.left_out == {"mask-0": {"bands round objects": 1}}
@@ -169,6 +169,18 @@ def test_a_stroke_belongs_to_its_fill(fills):
 def test_touching_patches_of_close_ids_are_different_objects(ids, dtype):
     labels = np.pad(np.kron([list(ids)], np.ones((20, 12))), 5).astype(dtype)
     assert areas(read_shapes(labels)) == [239.5] * len(ids)
+
+
+def test_ids_blended_by_resizing_are_still_objects():
+    labels = np.pad(np.kron([[40, 90, 97, 200]], np.ones((30, 20))), 5).astype(np.uint8)
+    shapes = read_shapes(np.asarray(Image.fromarray(labels).resize((333, 148), Image.BILINEAR)))
+    assert shapes.table["object"].tolist() == ["40", "90", "97", "200"]
+    assert_allclose(areas(shapes), 600 * 3.7**2, rtol=0.03)
+
+
+def test_a_dim_soft_edge_is_not_ids():
+    dim = (SOFT / 255 * 20).round().astype(np.uint8).repeat(3, axis=0).repeat(3, axis=1)
+    assert areas(read_shapes(dim)) == [pytest.approx(9 * DISC.sum(), rel=0.01)]
 
 
 def test_small_cells_round_and_within_a_large_one_are_objects():

@@ -74,7 +74,8 @@ def _choose_pieces(regions: Regions, areas: IntArray, objects: str) -> IntArray:
     share = largest / areas[outer].sum()
     if second < 0.25 * largest and share > 2 / 3:
         return outer[[areas[outer].argmax()]]
-    if (share < 0.5 and second >= 0.05 * largest) or third >= 0.2 * largest:
+    are_rivals_cut = areas[outer][regions.pieces.contacts[outer] == 0].tolist() == [largest]
+    if (share < 0.5 and second >= 0.05 * largest) or third >= 0.2 * largest or are_rivals_cut:
         return outer
     raise ValueError(
         f"it could be one object or several: it has {len(areas):,} separate pieces, the largest "

@@ -38,6 +38,12 @@ class _Patches(NamedTuple):
         return self.shores <= 0.75 * self.perimeters
 
     @property
+    def are_crumbs(self) -> BoolArray:
+        """Whether each is in small pieces between thicker patches and the background."""
+        is_small = (self.n_pieces >= 3) & (self.widths < self.widths.max() / 2)
+        return is_small & self.are_attached & (self.shores > 0.15 * self.perimeters)
+
+    @property
     def elongations(self) -> FloatArray:
         """The length of each one's pieces in widths, which is 4 for squares."""
         return self.perimeters / (2 * self.widths * self.n_pieces)
@@ -67,10 +73,10 @@ def find_labels(plane: Plane, options: ReadOptions) -> Regions | None:
     solid = patches.values[~bands]
     are_ids = are_numbers and len(solid) > 0 and _are_ids(patches, ~bands, behind)
     if not are_ids and not _are_patches(patches, bands, are_numbers):
-        return None
+        return _sharpen(regions) if regions.are_marked else None
     if not bands.any():
         return regions
-    is_void = are_numbers and (are_ids or patches.values[bands].tolist() == [VOID])
+    is_void = are_numbers and (are_ids or _is_void(patches.values[bands][0]))
     return _without_bands(regions, patches.values[bands], solid, is_void=is_void)
 
 
@@ -122,17 +128,28 @@ def _find_bands(patches: _Patches) -> BoolArray:
     is_ring = (patches.elongations > 25) & (patches.n_holes > 0)
     is_trail = (patches.n_pieces >= 8) & (widths < 1.25)
     bands = is_thin & (is_ring | is_trail)
-    if len(widths) > 1 and patches.values[-1] == VOID and patches.values[-2] < VOID - _VISIBLE:
+    if (
+        len(widths) > 1
+        and _is_void(patches.values[-1])
+        and patches.values[-2] < patches.values[-1] - _VISIBLE
+    ):
         bands[-1] |= patches.elongations[-1] > 12  # even where the frame or a gap opens it
     return bands & patches.are_attached
 
 
+def _is_void(value: float) -> bool:
+    return value in (VOID, 2**16 - 1)
+
+
 def _are_ids(patches: _Patches, solid: BoolArray, behind: np.ndarray) -> bool:
-    """Tell whole numbers that are too low to be seen, or that count off one piece each."""
+    """Tell whole numbers that are too low to be seen, lie in a void, or count off a piece each."""
     values = patches.values[solid]
     low, high = int(values[0]), int(values[-1])
     is_black = low >= -1 and high < _VISIBLE and (behind < _VISIBLE).all()
+    is_black = is_black and patches.are_crumbs.mean() <= 0.5
     if is_black and (high <= 2 * len(patches.values) or len(values) == 1):
+        return True
+    if patches.values[-1] == 2**16 - 1 and solid[:-1].all() and not solid[-1]:
         return True
     is_in_turn = len(values) > 1 and high - low < 1.2 * len(values)
     is_whole = np.mean(patches.n_pieces[solid] == 1) > 0.75
@@ -143,9 +160,7 @@ def _are_patches(patches: _Patches, bands: BoolArray, are_numbers: bool) -> bool
     """Tell values that fill patches of their own from those that are shades of an edge or noise."""
     widths, shores = patches.widths, patches.shores
     is_lone = (patches.n_pieces == 1) & (patches.areas >= 4) & ~patches.are_attached
-    is_crumbs = (patches.n_pieces >= 3) & (widths < widths.max() / 2) & patches.are_attached
-    is_crumbs &= shores > 0.15 * patches.perimeters
-    is_solid = ~bands & ~is_crumbs & ((widths >= 1.25) | is_lone)
+    is_solid = ~bands & ~patches.are_crumbs & ((widths >= 1.25) | is_lone)
     if is_solid.sum() < max(2, len(widths) / 2):
         return False
     # The steps of an enlarged soft edge are solid too, but they come between a thicker patch and
@@ -173,14 +188,41 @@ def _without_bands(
     if is_void:
         left_out = (("bands round objects", len(bands)),)
     else:
-        from scipy import ndimage
-
-        nearest = ndimage.distance_transform_edt(
-            ~np.isin(pixels, solid), return_distances=False, return_indices=True
-        )
-        pixels = np.where(np.isin(pixels, bands), pixels[tuple(nearest)], pixels)
+        pixels = np.where(np.isin(pixels, bands), _nearest(pixels, np.isin(pixels, solid)), pixels)
     runs = find_runs(pixels)
     pieces = find_pieces(runs, np.isin(runs.values, solid))
     return regions._replace(
         pixels=pixels, runs=runs, pieces=pieces, are_labels=len(solid) > 1, left_out=left_out
     )
+
+
+def _sharpen(regions: Regions) -> Regions | None:
+    """Undo the blending of ids that resizing causes, where it has joined patches of several.
+
+    Each blended pixel goes to the nearest flat patch, if it has half of that one's value.
+    """
+    pixels, runs, pieces = regions.pixels, regions.runs, regions.pieces
+    sides = pieces.boxes[:, 2:] - pieces.boxes[:, :2]
+    is_flat = pieces.areas > np.maximum(4 * sides.max(axis=1), sides.prod(axis=1) / 4)
+    ids = np.unique(pieces.values[is_flat])
+    if (
+        len(ids) < 2
+        or is_flat.mean() > 0.5
+        or pieces.areas[is_flat].sum() < 0.6 * pieces.areas.sum()
+    ):
+        return None
+    if len(ids) < 0.6 * is_flat.sum():
+        return None  # tones recur, and ids do not
+    in_patch = np.repeat(np.r_[is_flat, False][pieces.owners], np.diff(runs.starts))
+    nearest = _nearest(pixels, in_patch.reshape(pixels.shape))
+    pixels = np.where(pixels > nearest // 2, nearest, 0)
+    runs = find_runs(pixels)
+    return regions._replace(pixels=pixels, runs=runs, pieces=find_pieces(runs, runs.values != 0))
+
+
+def _nearest(pixels: np.ndarray, is_known: BoolArray) -> np.ndarray:
+    """Give each pixel the value of the nearest known one."""
+    from scipy import ndimage
+
+    places = ndimage.distance_transform_edt(~is_known, return_distances=False, return_indices=True)
+    return pixels[tuple(places)]

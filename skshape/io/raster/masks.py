@@ -22,7 +22,7 @@ from skshape.io.raster.pages import Page, find_page
 from skshape.io.raster.planes import Picture, border_of, to_plane
 from skshape.io.raster.plausibility import not_plain
 from skshape.io.raster.regions import Regions
-from skshape.io.raster.shades import find_shaded
+from skshape.io.raster.shades import find_by_colour, find_shaded
 from skshape.io.raster.tracing import find_pieces, find_runs
 
 _MAX_PAGES_WITHIN_PAGES = 4
@@ -86,6 +86,8 @@ def _label_ids(regions: Regions, chosen: np.ndarray) -> list[int]:
 
 def _separate(picture: Picture, options: ReadOptions) -> Regions:
     """Tell the background from the rest: as one of two tones, as one value, or by contrast."""
+    if picture.is_lossy and options.objects != "labels":
+        return find_by_colour(np.atleast_3d(picture.array)[..., :3], options.background)
     plane = to_plane(picture)
     pixels, runs = plane.pixels, plane.runs
     low, high = runs.values.min(), runs.values.max()
@@ -95,9 +97,7 @@ def _separate(picture: Picture, options: ReadOptions) -> Regions:
         options = options._replace(background="auto")
     is_high = runs.values == high
     if not (is_high | (runs.values == low)).all():
-        may_hold_labels = options.objects == "labels" or not picture.is_lossy
-        labels = find_labels(plane, options) if may_hold_labels else None
-        return labels or find_shaded(plane, options.background)
+        return find_labels(plane, options) or find_shaded(plane, options.background)
     if plane.opacity is not None and np.any(plane.opacity % 255):
         return find_shaded(plane, options.background)
     is_marked = plane.opacity is not None or (picture.palette is None and low == 0 and high == 1)
@@ -123,7 +123,7 @@ def _look_within_pages(view: _View, options: ReadOptions) -> _View:
     except BlankError:
         return view
     except ValueError:
-        if page.share < 0.7 or options.background != "auto":
+        if page.share < 0.7 or page.is_round or options.background != "auto":
             return view  # a patterned rectangle, which is an object like any other
         raise
     top, left = view.top + page.top, view.left + int(page.lefts.min())
@@ -143,21 +143,24 @@ def _holds_the_objects(inner: _View, outer: _View, page: Page, background: str) 
     if area < SPECK:
         return False
     thing, paper, margin = _colour_of_objects(inner), _colour_around(inner), _colour_around(outer)
+    could_be_holes = np.abs(thing - margin).max() < 0.1 * np.abs(paper - thing).max()
+    if page.is_round:  # a dish, or else a round object with a mark on it
+        is_dish = 0.02 < area / size < 0.5 and not could_be_holes and not inner.regions.doubt
+        if not is_dish or background == ("dark" if paper.sum() > margin.sum() else "light"):
+            return False
     if background != "auto":
         return (thing.sum() > paper.sum()) == (background == "dark")
     if inner.regions.doubt:
         return page.share >= 0.7
-    could_be_holes = np.abs(thing - margin).max() < 0.1 * np.abs(paper - thing).max()
     settled, doubtful = (0.7, 0.4) if could_be_holes else (0.4, 0.0)
     if page.share < doubtful:
         return False
-    if page.share >= settled and pieces.areas.sum() >= 0.002 * size:
+    if not page.is_round and page.share >= settled and pieces.areas.sum() >= 0.002 * size:
         return True
     within, around = ("dark", "light") if thing.sum() > paper.sum() else ("light", "dark")
     raise ValueError(
-        f"it could be a {within} page within a margin, or a {within} rectangle with holes or "
-        f'marks. Pass background="{within}" for what lies on the page, or background="{around}" '
-        "for the rectangle."
+        f"it could be a {within} page or dish, or a {within} object with holes or marks. Pass "
+        f'background="{within}" for what lies on it, or background="{around}" for the object.'
     )
 
 

@@ -23,6 +23,7 @@ class Page(NamedTuple):
     """Of the picture's area."""
     is_parted: bool = False
     """Whether something that spans it leaves only scraps of it along its edge."""
+    is_round: bool = False
 
     def cut_out(self, array: np.ndarray) -> np.ndarray:
         """Crop to the page. Where it is tilted or rounded, spread its edge out to the corners."""
@@ -74,7 +75,7 @@ def _are_scraps(regions: Regions) -> bool:
 
 
 def _find_sheet(regions: Regions) -> Page | None:
-    """Tell whether the widest piece is a rectangle that is tilted, rounded, or has ticks."""
+    """Tell whether the widest piece is a dish, or a rectangle that is tilted or has ticks."""
     pieces, (height, width) = regions.pieces, regions.pixels.shape
     boxes = (pieces.boxes[:, 2:] - pieces.boxes[:, :2]).prod(axis=1)
     widest = boxes.argmax(keepdims=True)
@@ -87,7 +88,12 @@ def _find_sheet(regions: Regions) -> Page | None:
     if area < max(_LEAST_SHARE * height * width, 0.8 * pieces.areas.sum()):
         return None
     is_tilted = abs(corner_area - area) < 0.03 * area and _is_quadrilateral(outline, corners, area)
-    if not is_tilted and area < 0.92 * boxes[widest[0]]:
+    fill = area / boxes[widest[0]]
+    is_round = regions.heights is not None and not is_tilted and abs(fill - np.pi / 4) < 0.015
+    is_round = (
+        is_round and area > 0.35 * height * width and abs(corner_area / area - 2 / np.pi) < 0.04
+    )
+    if not is_tilted and not is_round and fill < 0.92:
         return None
     from scipy import ndimage
 
@@ -101,7 +107,7 @@ def _find_sheet(regions: Regions) -> Page | None:
     kept = np.flatnonzero(lefts < rights)
     if len(kept) < 8 or len(kept) <= np.ptp(kept):
         return None
-    return Page(int(kept[0]), lefts[kept], rights[kept], area / (height * width))
+    return Page(int(kept[0]), lefts[kept], rights[kept], area / (height * width), is_round=is_round)
 
 
 @kernel

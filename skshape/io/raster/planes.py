@@ -93,7 +93,8 @@ def _from_palette(indices: np.ndarray, palette: np.ndarray) -> Plane:
     if n_distinct < len(colours) and n_distinct != 2:  # the colours cannot be the point
         return Plane(indices, runs)
     in_colour = to_plane(Picture(palette[indices]))
-    if in_colour.colours is None or palette[0, :3].any():
+    is_numbered = not palette[0, :3].any() or np.mean(border_of(indices) == 0) > 0.5
+    if in_colour.colours is None or not is_numbered:
         return in_colour
     return in_colour._replace(pixels=indices, runs=runs)
 

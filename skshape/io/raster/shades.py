@@ -14,15 +14,26 @@ _MAX_SAMPLES = 300_000
 
 
 def find_shaded(plane: Plane, background: str) -> Regions:
-    """Cut each object halfway between its own colour and the background's."""
+    """Cut opacities and probabilities at one half, and anything else by its colours."""
     pixels = plane.pixels
     if plane.opacity is not None:
         return _cut_at(plane.opacity, plane.opacity.max() / 2)
-    is_probability = pixels.dtype.kind == "f" and 0 <= pixels.min() < 0.5 < pixels.max() <= 1
-    if is_probability and background != "light" and np.median(border_of(pixels)) < 0.1:
-        is_vague = np.mean(np.abs(pixels - 0.5) < 0.1) > 0.15
-        return _cut_at(pixels, 0.5)._replace(doubt="many pixels are near 0.5" if is_vague else None)
-    colours = pixels[..., None] if plane.colours is None else plane.colours
+    if background != "light" and _holds_probabilities(pixels):
+        return _cut_at(pixels, 0.5)
+    return find_by_colour(pixels if plane.colours is None else plane.colours, background)
+
+
+def _holds_probabilities(pixels: np.ndarray) -> bool:
+    """Tell fractions that are mostly sure, and near 0 along the border, from a grey photograph."""
+    if pixels.dtype.kind != "f" or not 0 <= pixels.min() < 0.5 < pixels.max() <= 1:
+        return False
+    n_unsure = np.count_nonzero(np.abs(pixels - 0.5) < 0.1)
+    return bool(np.median(border_of(pixels)) < 0.1 and n_unsure < np.count_nonzero(pixels > 0.5))
+
+
+def find_by_colour(picture: np.ndarray, background: str) -> Regions:
+    """Cut each object of a grey or RGB picture halfway between its colour and the background's."""
+    colours = np.atleast_3d(picture)
     heights, seen_at = measure_contrast(colours, background)
     ground, floor, peak = _measure_noise(heights, seen_at)
     is_grainy = floor > peak / 8
