@@ -10,7 +10,9 @@ from skshape.alignment.matching import match_costs, match_paths
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import require_alike
 from skshape.curves import Samples, sample_curves
+from skshape.curves.pixels import PixelFilter
 from skshape.parameters import check_count, check_option
+from skshape.threads import batches, run_each
 
 MAX_POINTS = 1024
 _SWITCHES = "closed", "mirror", "directed", "normalize_size", "normalize_rotation"
@@ -28,7 +30,8 @@ def first_least(costs: FloatArray) -> IntArray:
 class Comparison(NamedTuple):
     """What counts as the same shape, and how finely shapes are compared.
 
-    The fields are the parameters of `pairwise_shape_distances`, and one of `sample_curves`.
+    The fields are the parameters of `pairwise_shape_distances`, one of `sample_curves`, and the
+    filter that traced outlines pass before they are sampled.
     """
 
     n_points: int
@@ -39,6 +42,7 @@ class Comparison(NamedTuple):
     normalize_size: bool
     normalize_rotation: bool
     in_phase: bool = False
+    pixels: PixelFilter | None = None
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> "Comparison":
@@ -56,8 +60,28 @@ class Comparison(NamedTuple):
         """How many curves to match at once, so that memory and the wait for Ctrl-C stay small."""
         return min(max(2**18 // self.n_points**2, 2), 64)
 
+    def hiding_pixels(self, curves: list[FloatArray]) -> "Comparison":
+        """Unless size counts, add a filter that keeps these curves' pixels from telling it."""
+        if not self.normalize_size or curves[0].shape[1] == 3:
+            return self
+        return self._replace(pixels=PixelFilter.fit(curves, closed=self.closed))
+
+    def filter(self, curves: list[FloatArray]) -> tuple[list[FloatArray], "Comparison"]:
+        """Give curves without their pixels, and the comparison that samples them as they are."""
+        if self.pixels is None:
+            return curves, self
+        return self.pixels.apply(curves, closed=self.closed), self._replace(pixels=None)
+
+    def _sample_filtered(self, curves: list[FloatArray]) -> Samples:
+        curves, plain = self.filter(curves)
+        return plain.sample(curves)
+
     def sample(self, curves: list[FloatArray] | FloatArray, n_jobs: int | None = None) -> Samples:
         """Sample checked curves."""
+        if self.pixels is not None:
+            groups = [curves[batch] for batch in batches(len(curves), 128)]
+            parts = run_each(self._sample_filtered, groups, n_jobs=n_jobs)
+            return Samples(*map(np.concatenate, zip(*parts, strict=True)))
         return sample_curves(
             curves,
             self.n_points,

@@ -20,8 +20,7 @@ from skshape.curves import Samples
 from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import arrange_training
 from skshape.features.views import OVERSAMPLING, Views
-from skshape.markov.class_models import ClassModelsEstimator
-from skshape.markov.model import fit_class_models
+from skshape.markov.class_models import ClassModelsEstimator, fit_class_models
 from skshape.parameters import check_option
 from skshape.threads import batches, run_each
 
@@ -153,7 +152,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         curves, weights = [curves[row] for row in kept], weights[kept]
         classes, labels = np.unique(y[kept], return_inverse=True)
         offsets = self._log_prior_offsets(np.bincount(labels, weights))
-        parameters = self._fit_parameters()
+        parameters, comparison = self._fit_parameters(), comparison.hiding_pixels(curves)
         if self.decision == "likelihood":
             self._learn_likelihood(
                 comparison.sample(curves, self.n_jobs), labels, classes, comparison, parameters
@@ -189,7 +188,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         parameters: dict[str, Any],
     ) -> None:
         readings = Readings.of(samples, comparison)
-        models = fit_class_models(readings, labels, parameters | {"n_jobs": self.n_jobs})
+        models = fit_class_models(readings, labels, comparison, parameters, self.n_jobs)
         mixtures = [model.mixture_ for model in models]
         self.likelihood_rule_ = fit_likelihood_rule(mixtures, readings, labels, self.n_jobs)
         self.features_ = self.head_ = self.dense_samples_ = None

@@ -72,6 +72,7 @@ def _whitens(comparison: Comparison) -> bool:
 
 def alter(points: FloatArray, view: int, comparison: Comparison) -> FloatArray:
     """Sample one altered view, numbered from 1, of centred curves of unit radius."""
+    comparison = comparison._replace(pixels=None)
     if view == 1 and _whitens(comparison):
         return comparison.sample(whiten(points)).points
     return comparison.sample([close_gaps(outline) for outline in points]).points
@@ -121,5 +122,6 @@ class Views(NamedTuple):
 
 
 def _sample_views(curves: list[FloatArray], n_dense: int, comparison: Comparison) -> Views:
+    curves, comparison = comparison.filter(curves)
     dense = comparison._replace(n_points=n_dense).sample(curves)
     return Views.from_samples(comparison.sample(curves), dense.points, comparison)

@@ -6,17 +6,40 @@ from typing import Annotated, Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import Readings
 from skshape.arrays import IntArray
 from skshape.base import AligningEstimator
 from skshape.curves import Samples
-from skshape.markov.model import SE3MarkovModel, fit_class_models
+from skshape.markov.model import SE3MarkovModel
+from skshape.threads import run_each
+
+
+def _of_a_model(parameters: dict[str, Any]) -> dict[str, Any]:
+    names = SE3MarkovModel().get_params().keys() - {"n_jobs"}
+    return {name: value for name, value in parameters.items() if name in names}
+
+
+def _fit_class(members: Readings, comparison: Comparison, own: dict[str, Any]) -> SE3MarkovModel:
+    return SE3MarkovModel(**own)._fit_readings(members, comparison)
+
+
+def fit_class_models(
+    readings: Readings,
+    labels: IntArray,
+    comparison: Comparison,
+    parameters: dict[str, Any],
+    n_jobs: int | None,
+) -> list[SE3MarkovModel]:
+    """Fit a model to each class 0, 1, ..., with those of ``parameters`` that a model takes."""
+    members = (readings.take(labels == index) for index in range(labels.max() + 1))
+    own = _of_a_model(parameters) | {"n_jobs": n_jobs}
+    return run_each(_fit_class, members, comparison, own, n_jobs=n_jobs)
 
 
 class ClassModelsEstimator(AligningEstimator):
     """An estimator with an `SE3MarkovModel` for each of its classes, in ``models_``."""
 
-    n_points: int
     samples_: Annotated[Samples, "n_curves = n_training"]
     sample_classes_: Annotated[IntArray, "n_training", "non-negative"]  # all 0 if there are none
     classes_: Annotated[np.ndarray, "n_classes"]
@@ -32,9 +55,9 @@ class ClassModelsEstimator(AligningEstimator):
     def _fit_parameters(self) -> dict[str, Any]:
         """Give the parameters as they are now, and check those that ``models_`` will use."""
         parameters = self.get_params()
-        own = parameters.keys() & SE3MarkovModel().get_params().keys()
-        SE3MarkovModel(**{name: parameters[name] for name in own})._check_chains(self.n_points)
-        return {name: parameters[name] for name in sorted({*own, "random_state"} - {"n_jobs"})}
+        own = _of_a_model(parameters)
+        SE3MarkovModel(**own)._check_chains(parameters["n_points"])
+        return own | {"random_state": parameters["random_state"]}
 
     def _keep_classes(
         self,
@@ -56,7 +79,9 @@ class ClassModelsEstimator(AligningEstimator):
         models = self.fitted_models_ or fit_class_models(
             Readings.of(self.samples_, self.comparison_),
             self.sample_classes_,
-            self.fit_parameters_ | {"n_jobs": self.n_jobs},
+            self.comparison_,
+            self.fit_parameters_,
+            self.n_jobs,
         )
         return dict(zip(self.classes_.tolist(), models, strict=True))
 

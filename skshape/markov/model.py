@@ -15,14 +15,13 @@ from skshape import se3
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import Readings
 from skshape.alignment.registration import fine_size, sample_finely
-from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.arrays import Curves, FloatArray, Seed
 from skshape.base import AligningEstimator
 from skshape.curves import Samples
 from skshape.markov.mixture import Mixture, fit_mixture
 from skshape.markov.synthesis import draw_curves, independent_steps, joint_steps
 from skshape.markov.variation import Variation, find_geodesic, fit_variation
 from skshape.parameters import check_count, check_option
-from skshape.threads import run_each
 
 _LAGS = np.array([4, 8, 16, 24]) / 64  # as fractions of the curve, beside the paper's lag of 1
 
@@ -335,17 +334,3 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         """Give the covariances as they are stored, and their axes among the six of SE(3)."""
         basis = np.eye(6)[se3.PLANAR_COORDINATES] if self.n_dims_ == 2 else np.eye(6)
         return np.stack([chain.covariances for chain in self.mixture_.chains]), basis
-
-
-def _fit_class(members: Readings, parameters: dict[str, Any]) -> SE3MarkovModel:
-    model = SE3MarkovModel(**parameters)
-    return model._fit_readings(members, model._comparison())
-
-
-def fit_class_models(
-    readings: Readings, labels: IntArray, parameters: dict[str, Any]
-) -> list[SE3MarkovModel]:
-    """Fit a model to each class 0, 1, ..., with those of ``parameters`` that a model takes."""
-    own = {name: parameters[name] for name in SE3MarkovModel().get_params() if name in parameters}
-    members = (readings.take(labels == index) for index in range(labels.max() + 1))
-    return run_each(_fit_class, members, own, n_jobs=own["n_jobs"])

@@ -139,8 +139,9 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
             classes, encoded = np.unique(labels, return_inverse=True)
         rng = check_random_state(self.random_state)
         chosen = choose_teachers(curves, encoded, comparison, rng)
-        n_dense = OVERSAMPLING * comparison.n_points
-        views = Views.of([curves[row] for row in chosen], n_dense, comparison, self.n_jobs)
+        teachers = [curves[row] for row in chosen]
+        comparison = comparison.hiding_pixels(teachers)
+        views = Views.of(teachers, OVERSAMPLING * comparison.n_points, comparison, self.n_jobs)
         metric, known, rows = self._learn(views, encoded[chosen], comparison, rng)
         searcher = Searcher(metric, comparison, self.n_jobs)
         self._set_gallery(searcher, searcher.encode_rest(curves, known, chosen[rows]), labels)

@@ -103,7 +103,7 @@ def test_bad_queries_get_clear_errors():
 def test_a_gallery_of_one_or_of_copies_works(rerank):
     for curves in X[:1], X[:1] * 3:
         distances, _ = Retriever(rerank=rerank).fit(curves).kneighbors([X[0], X[-1]], 1)
-        assert distances[0] < 1e-3 < 0.1 < distances[1]
+        assert distances[0] < 1e-3 < 0.05 < distances[1]
 
 
 @reranks
