@@ -25,7 +25,7 @@ def _sum_backwards(
         yield later, log_scale
 
 
-def log_total(scores: FloatArray, pairs: FloatArray) -> FloatArray:
+def log_partition(scores: FloatArray, pairs: FloatArray) -> FloatArray:
     """Give the log of the summed weights of all rings, for ``scores`` (..., n_labels, n_types)."""
     if not scores.shape[-2]:
         return np.zeros(scores.shape[:-2])

@@ -43,7 +43,7 @@ def check_part_count(n_parts: PartCount, prominence: float = PROMINENCE) -> None
         raise ValueError(f"n_parts must be 'auto' or a whole number; got {n_parts!r}.")
 
 
-def read_ring(values: np.ndarray, places: FloatArray) -> np.ndarray:
+def interpolate_ring(values: np.ndarray, places: FloatArray) -> np.ndarray:
     """Interpolate a closed curve (n_points,) at fractional indices.
 
     Given curves (n_curves, n_points), read each at its own row of ``places``.
@@ -116,10 +116,10 @@ def cut_at(points: FloatArray, travel: FloatArray, peaks: IntArray) -> FloatArra
     places[:, 2] -= overlaps / 2
     places[:, 0] += np.roll(overlaps, 1) / 2
     places[:, 1] = places[:, 1].clip(places[:, 0], places[:, 2])
-    return in_order(places, count)
+    return sort_places(places, count)
 
 
-def in_order(places: FloatArray, n_points: int) -> FloatArray:
+def sort_places(places: FloatArray, n_points: int) -> FloatArray:
     """Wrap and sort the rows of places, so that they rise as those of `cut_at` do."""
     places = places - (places[:, 2:] - 0.25) // n_points * n_points
     return places[np.argsort(places[:, 2])]

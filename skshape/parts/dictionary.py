@@ -14,7 +14,7 @@ from skshape.curves.evolution import MAX_POINTS, MIN_POINTS, only_outlines
 from skshape.parameters import check_count
 from skshape.parts.cutting import PartCount, as_points, check_part_count
 from skshape.parts.outline import Outline, evolve_outlines
-from skshape.parts.proposals import Proposals, group_cuts
+from skshape.parts.proposals import CandidateCuts, group_cuts
 from skshape.parts.rules import PartTypes, learn_types
 from skshape.parts.subtrees import draw_parts
 from skshape.parts.tree import PartTree
@@ -62,7 +62,7 @@ class PartEstimator(CurveEstimator):
         return self._set_fitted(self._comparison(), n_dims=2)
 
 
-def _cut(outlines: list[Outline], n_parts: PartCount) -> list[Proposals]:
+def _cut(outlines: list[Outline], n_parts: PartCount) -> list[CandidateCuts]:
     return list(group_cuts(outlines, [[(each.cut(n_parts), 0.0)] for each in outlines]).values())
 
 
@@ -128,7 +128,7 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _learn(self, X: Curves) -> list[Proposals]:
+    def _learn(self, X: Curves) -> list[CandidateCuts]:
         outlines, order = self._evolve_training(X)
         groups = _cut([outlines[row] for row in order], self.n_parts)
         features, rng = [group.features for group in groups], check_random_state(self.random_state)
@@ -136,7 +136,7 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
         self._set_types(self.types_)
         return [group._replace(owners=order[group.owners]) for group in groups]
 
-    def _label(self, groups: list[Proposals]) -> list[tuple[FloatArray, IntArray]]:
+    def _label(self, groups: list[CandidateCuts]) -> list[tuple[FloatArray, IntArray]]:
         """Give the places and the types of the parts of each outline."""
         found: dict[int, tuple[FloatArray, IntArray]] = {}
         for group in groups:
@@ -144,7 +144,7 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
             found.update(zip(group.owners, parses, strict=True))
         return [found[owner] for owner in range(len(found))]
 
-    def _count(self, groups: list[Proposals]) -> FloatArray:
+    def _count(self, groups: list[CandidateCuts]) -> FloatArray:
         n_types = len(self.weights_)
         return np.array([np.bincount(z, minlength=n_types) for _, z in self._label(groups)], float)
 

@@ -14,16 +14,16 @@ from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.parameters import check_count, check_option
 from skshape.parts.cutting import PartCount
 from skshape.parts.dictionary import PartEstimator
-from skshape.parts.layouts import turns
+from skshape.parts.layouts import cyclic_shifts
 from skshape.parts.learning import draw_parses, learn_grammar
 from skshape.parts.outline import Outline
 from skshape.parts.proposals import (
-    Example,
+    CutOutline,
+    check_spans,
     choose_guides,
     describe_outlines,
     group_cuts,
     propose_cuts,
-    read_given,
 )
 from skshape.parts.roots import Grammar
 from skshape.parts.synthesis import draw_outlines
@@ -66,7 +66,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         Of the part types, as in `PartDictionary`.
     grammar_ : Grammar
         All the rules.
-    examples_, guides_ : list of Example
+    examples_, guides_ : list of CutOutline
         A cut outline for each root rule, and those from ``spans`` that overrule evolution.
     size_ : float
         The geometric mean of the training outlines' RMS radii.
@@ -88,8 +88,8 @@ class ShapeGrammar(DensityMixin, PartEstimator):
     """
 
     grammar_: Grammar
-    guides_: list[Example]
-    examples_: Annotated[list[Example], "n_roots"]
+    guides_: list[CutOutline]
+    examples_: Annotated[list[CutOutline], "n_roots"]
     root_weights_: Annotated[FloatArray, "n_roots", "positive"]
     root_n_parts_: Annotated[IntArray, "n_roots", "non-negative"]
     size_: Annotated[float, "positive"]
@@ -132,7 +132,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         check_option(self.tree, "tree", (True, False))
         check_option(self.chain, "chain", (True, False))
         outlines, order = self._evolve_training(X)
-        given = read_given(outlines, spans)
+        given = check_spans(outlines, spans)
         outlines = [outlines[row] for row in order]
         given = {index: given[row] for index, row in enumerate(order) if row in given}
         guides = choose_guides(outlines, given, self.n_parts)
@@ -151,7 +151,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         examples = []
         for root, (members, _, _) in zip(grammar.roots, parses, strict=True):
             best = grammar.score(root, members).max(axis=1).round(3).argmax()
-            examples.append(Example.of(outlines[members.owners[best]], members.places[best]))
+            examples.append(CutOutline.of(outlines[members.owners[best]], members.places[best]))
         self.grammar_, self.guides_, self.examples_ = grammar, guides, examples
         self.root_weights_ = np.array([root.weight for root in grammar.roots])
         self.root_n_parts_ = np.array([root.n_parts for root in grammar.roots])
@@ -178,7 +178,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
                 found[cuts.owners[row]] = cuts.places[row], labels, -1
         parses = draw_parses(self.grammar_, groups, len(outlines), None)
         for root, (cuts, chosen, labels) in parses.items():
-            slots = turns(labels.shape[1])[chosen].argsort(axis=1)
+            slots = cyclic_shifts(labels.shape[1])[chosen].argsort(axis=1)
             for row, owner in enumerate(cuts.owners):
                 found[owner] = cuts.places[row], labels[row, slots[row]], root
         return [PartTree(outline, *found[index]) for index, outline in enumerate(outlines)]

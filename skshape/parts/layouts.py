@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.parts.cutting import read_ring
-from skshape.parts.proposals import Proposals
+from skshape.parts.cutting import interpolate_ring
+from skshape.parts.proposals import CandidateCuts
 from skshape.parts.subtrees import part_lengths
 
 N_OBSERVED = 96  # the points of an outline that count as separate observations
@@ -16,13 +16,13 @@ _N_DRAWN = 96  # the points of a body that is the whole outline
 _N_STARTS = 64  # the first points that are tried on an outline without parts
 
 
-def turns(n_parts: int) -> IntArray:
-    """List the ways (n_turns, n_parts) to deal the parts round a rule's slots, in order."""
+def cyclic_shifts(n_parts: int) -> IntArray:
+    """List the ways (n_shifts, n_parts) to deal the parts round a rule's slots, in order."""
     return (np.arange(n_parts or _N_STARTS)[:, None] + np.arange(n_parts)) % max(n_parts, 1)
 
 
-def stretches(cuts: Proposals) -> tuple[FloatArray, FloatArray]:
-    """Give the starts and lengths in laps (n_cuts, n_turns, n_slots, 2) of each part and its gap.
+def stretches(cuts: CandidateCuts) -> tuple[FloatArray, FloatArray]:
+    """Give the starts and lengths in laps (n_cuts, n_shifts, n_slots, 2) of each part and its gap.
 
     The gap runs on to the next part. An outline without parts has one slot, with an empty part.
     """
@@ -32,17 +32,17 @@ def stretches(cuts: Proposals) -> tuple[FloatArray, FloatArray]:
         return starts, np.broadcast_to([0.0, 1.0], starts.shape)
     feet = cuts.places[..., ::2].reshape(n_cuts, -1) / cuts.rings.shape[1]
     lengths = np.maximum(np.diff(feet, append=feet[:, :1] + 1), 0)
-    order = turns(n_parts)
+    order = cyclic_shifts(n_parts)
     return feet.reshape(n_cuts, -1, 2)[:, order], lengths.reshape(n_cuts, -1, 2)[:, order]
 
 
-def read_stretches(
+def sample_stretches(
     rings: np.ndarray, starts: FloatArray, lengths: FloatArray, counts: IntArray
 ) -> np.ndarray:
     """Take ``counts`` points evenly along stretches (n_cuts, ..., n_stretches), ends included."""
     along = np.concatenate([np.linspace(0, 1, count) for count in counts])
     laps = np.repeat(starts, counts, axis=-1) + along * np.repeat(lengths, counts, axis=-1)
-    return read_ring(rings, laps * rings.shape[-1])
+    return interpolate_ring(rings, laps * rings.shape[-1])
 
 
 class Layout(NamedTuple):
@@ -88,11 +88,11 @@ class Layout(NamedTuple):
         body[ends - 1] += np.roll(parts, -1) / 2
         return np.maximum(np.concatenate([body, body, parts[: len(self.lengths)] / 3]), 1e-3)
 
-    def read(self, cuts: Proposals) -> tuple[np.ndarray, np.ndarray]:
-        """Give the bodies and directions (n_cuts, n_turns, ...) of cuts, in every turn."""
+    def read(self, cuts: CandidateCuts) -> tuple[np.ndarray, np.ndarray]:
+        """Give the bodies and directions (n_cuts, n_shifts, ...) of cuts, in every shift."""
         starts, lengths = stretches(cuts)
-        bodies = read_stretches(cuts.rings, starts[..., 1], lengths[..., 1], self.counts)
-        return bodies, cuts.directions[:, turns(len(self.lengths))]
+        bodies = sample_stretches(cuts.rings, starts[..., 1], lengths[..., 1], self.counts)
+        return bodies, cuts.directions[:, cyclic_shifts(len(self.lengths))]
 
     def rotate(self, bodies: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Turn bodies and directions to lie nearest the mean."""
@@ -128,14 +128,14 @@ class Layout(NamedTuple):
         return block_diag(body, body, np.diag(2 * np.minimum(self.lengths, 1) ** 2))
 
 
-def fit_layout(cuts: Proposals, chosen: IntArray) -> tuple[Layout, FloatArray]:
-    """Average cuts, each in its ``chosen`` turn. Give the layout and their deviations from it."""
-    rows, order = np.arange(len(chosen)), turns(cuts.directions.shape[1])[chosen]
+def fit_layout(cuts: CandidateCuts, chosen: IntArray) -> tuple[Layout, FloatArray]:
+    """Average cuts, each in its ``chosen`` shift. Give the layout and their deviations from it."""
+    rows, order = np.arange(len(chosen)), cyclic_shifts(cuts.directions.shape[1])[chosen]
     starts, lengths = (each[rows, chosen] for each in stretches(cuts))
     directions = cuts.directions[rows[:, None], order]
     sizes = part_lengths(cuts.features[rows[:, None], order]).mean(axis=0)
     layout = Layout(lengths.mean(axis=0), np.empty(0), directions[0], sizes)
-    bodies = read_stretches(cuts.rings, starts[..., 1], lengths[..., 1], layout.counts)
+    bodies = sample_stretches(cuts.rings, starts[..., 1], lengths[..., 1], layout.counts)
     layout = layout._replace(body=bodies[0])
     for _ in range(3):
         body, direction = (each.mean(axis=0) for each in layout.rotate(bodies, directions))

@@ -4,9 +4,9 @@ import numpy as np
 
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.parts.chains import draw_labels
-from skshape.parts.layouts import read_stretches, stretches
-from skshape.parts.proposals import Proposals
-from skshape.parts.roots import Grammar, Members, fit_grammar
+from skshape.parts.layouts import sample_stretches, stretches
+from skshape.parts.proposals import CandidateCuts
+from skshape.parts.roots import Grammar, RootParses, fit_grammar
 from skshape.parts.rules import learn_types
 from skshape.threads import batches
 
@@ -16,27 +16,30 @@ _N_SEEDS, _N_ROOTS = 16, 4  # the most outlines tried as founders, and rules, fo
 
 
 def _choose(
-    groups: list[Proposals | None], scores: list[FloatArray], n_curves: int
+    groups: list[CandidateCuts | None], scores: list[FloatArray], n_curves: int
 ) -> list[tuple[IntArray, IntArray]]:
-    """Give each outline its best entry of ``scores``, and list each rule's rows and turns."""
+    """Give each outline its best entry of ``scores``, and list each rule's rows and shifts."""
     best = np.full(n_curves, -np.inf)
     winners = np.full((n_curves, 3), -1)
     for rule, (cuts, score) in enumerate(zip(groups, scores, strict=True)):
         if cuts is None:
             continue
-        # The turns of a symmetric outline tie, and rounding must not choose among them.
+        # The shifts of a symmetric outline tie, and rounding must not choose among them.
         peaks = score.max(axis=1)
-        turns = (score >= peaks[:, None] - 1e-6).argmax(axis=1)
+        shifts = (score >= peaks[:, None] - 1e-6).argmax(axis=1)
         for row, owner in enumerate(cuts.owners):
             if peaks[row] > best[owner] + 1e-6:
-                best[owner], winners[owner] = peaks[row], (rule, row, turns[row])
+                best[owner], winners[owner] = peaks[row], (rule, row, shifts[row])
     return [tuple(winners[winners[:, 0] == rule, 1:].T) for rule in range(len(groups))]
 
 
 def draw_parses(
-    grammar: Grammar, groups: dict[int, Proposals], n_curves: int, rng: np.random.RandomState | None
-) -> dict[int, Members]:
-    """Draw each outline's cut, root rule, turn and types from their posterior, by root rule.
+    grammar: Grammar,
+    groups: dict[int, CandidateCuts],
+    n_curves: int,
+    rng: np.random.RandomState | None,
+) -> dict[int, RootParses]:
+    """Draw each outline's cut, root rule, shift and types from their posterior, by root rule.
 
     This is one blocked Gibbs step: the types are summed out, and then drawn given the rest.
     Without ``rng`` it takes the likeliest. An outline that no rule can make is left out.
@@ -47,30 +50,30 @@ def draw_parses(
         score = np.empty(0) if cuts is None else grammar.score(root, cuts)
         scores.append(score if rng is None else score + rng.gumbel(size=score.shape))
     parses = {}
-    for rule, (rows, turns) in enumerate(_choose(offered, scores, n_curves)):
+    for rule, (rows, shifts) in enumerate(_choose(offered, scores, n_curves)):
         if len(rows):
             root = grammar.roots[rule]
             cuts = groups[root.n_parts].take(rows)
-            by_type = grammar.score_types(root, cuts)[np.arange(len(rows)), turns]
-            parses[rule] = Members(cuts, turns, draw_labels(by_type, grammar.pairs, rng))
+            by_type = grammar.score_types(root, cuts)[np.arange(len(rows)), shifts]
+            parses[rule] = RootParses(cuts, shifts, draw_labels(by_type, grammar.pairs, rng))
     return parses
 
 
-def _distances(cuts: Proposals, seed: int) -> FloatArray:
-    """Give the RMS distances (n_cuts, n_turns) to one of the cuts, matching foot to foot."""
+def _distances(cuts: CandidateCuts, seed: int) -> FloatArray:
+    """Give the RMS distances (n_cuts, n_shifts) to one of the cuts, matching foot to foot."""
     starts, lengths = (each.reshape(*each.shape[:2], -1) for each in stretches(cuts))
     counts = 2 + (48 * lengths[seed, 0] + 1e-4).astype(int)
-    target = read_stretches(cuts.rings[seed], starts[seed, 0], lengths[seed, 0], counts)
+    target = sample_stretches(cuts.rings[seed], starts[seed, 0], lengths[seed, 0], counts)
     squares = np.full(starts.shape[:2], np.vdot(target, target).real)
     for rows in batches(len(squares), 256):
-        points = read_stretches(cuts.rings[rows], starts[rows], lengths[rows], counts)
+        points = sample_stretches(cuts.rings[rows], starts[rows], lengths[rows], counts)
         squares[rows] += (np.abs(points) ** 2).sum(axis=-1) - 2 * np.abs(points @ target.conj())
     return np.sqrt(np.maximum(squares, 0) / len(target))
 
 
-def _found_roots(
-    groups: dict[int, Proposals], n_curves: int
-) -> tuple[list[Proposals], list[FloatArray]]:
+def _seed_root_rules(
+    groups: dict[int, CandidateCuts], n_curves: int
+) -> tuple[list[CandidateCuts], list[FloatArray]]:
     """Pick few outlines, such that every outline has a cut that is near the first cut of one."""
     seeds: list[tuple[int, FloatArray, BoolArray]] = []
     for count, cuts in groups.items():
@@ -96,7 +99,7 @@ def _found_roots(
 
 
 def learn_grammar(
-    groups: dict[int, Proposals],
+    groups: dict[int, CandidateCuts],
     n_curves: int,
     n_types: int,
     n_iter: int,
@@ -104,15 +107,15 @@ def learn_grammar(
     *,
     tree: bool,
     chain: bool,
-) -> tuple[Grammar, list[Members]]:
+) -> tuple[Grammar, list[RootParses]]:
     """Learn a grammar from the cuts proposed for some outlines. Give it and their last parses."""
     features = [cuts.features[cuts.ranks == 0] for cuts in groups.values()]
     types = learn_types([each for each in features if len(each)], n_types, n_iter, chain, rng)
-    offered, scores = _found_roots(groups, n_curves)
+    offered, scores = _seed_root_rules(groups, n_curves)
     parses = []
-    for cuts, (rows, turns) in zip(offered, _choose([*offered], scores, n_curves), strict=True):
+    for cuts, (rows, shifts) in zip(offered, _choose([*offered], scores, n_curves), strict=True):
         if len(rows):
-            members = Members(cuts.take(rows), turns, types.label(cuts.features[rows]))
+            members = RootParses(cuts.take(rows), shifts, types.label(cuts.features[rows]))
             parses.append(members._replace(labels=members.in_slots(members.labels)))
     grammar = fit_grammar(parses, n_types, tree=tree, chain=chain)
     for left in reversed(range(n_iter)):

@@ -15,7 +15,7 @@ from skshape.parts.cutting import (
     as_points,
     cut_at,
     find_candidates,
-    read_ring,
+    interpolate_ring,
 )
 from skshape.shapelets import ShapeScript
 from skshape.threads import batches, run_each
@@ -94,7 +94,7 @@ class Outline:
 
     def _locate(self, places: FloatArray, start: float, drift: float) -> FloatArray:
         path, total = np.concatenate([self.curve, self.curve[:1]]) - self.centre, self.lengths[-1]
-        targets = self.size * as_points(read_ring(as_complex(self.points), places))
+        targets = self.size * as_points(interpolate_ring(as_complex(self.points), places))
         expected = total * (start + self.way * places / len(self.points))
         return _project(path, self.lengths, targets, expected, drift) / total
 
@@ -119,7 +119,7 @@ class Outline:
         vertices = np.interp(
             fractions % 1 * self.lengths[-1], self.lengths, np.arange(len(self.lengths))
         )
-        return as_points(read_ring(as_complex(self.curve), vertices))
+        return as_points(interpolate_ring(as_complex(self.curve), vertices))
 
     @cached_property
     def grid(self) -> FloatArray:

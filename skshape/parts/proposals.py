@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray, IntArray
-from skshape.parts.cutting import PROMINENCE, PartCount, as_complex, in_order, read_ring
+from skshape.parts.cutting import PROMINENCE, PartCount, as_complex, interpolate_ring, sort_places
 from skshape.parts.outline import Outline
 from skshape.parts.subtrees import ALONG, describe_parts
 
@@ -31,7 +31,7 @@ _MATCHING = Comparison(
 )
 
 
-class Proposals(NamedTuple):
+class CandidateCuts(NamedTuple):
     """Cuts with the same number of parts, one to a row, and the `Subtrees` that they give."""
 
     owners: IntArray  # the index of the outline
@@ -41,14 +41,14 @@ class Proposals(NamedTuple):
     places: FloatArray
     features: FloatArray
     directions: np.ndarray
-    leftovers: FloatArray
+    residual_variances: FloatArray
 
-    def take(self, rows: slice | np.ndarray) -> "Proposals":
+    def take(self, rows: slice | np.ndarray) -> "CandidateCuts":
         """Select some of the rows."""
-        return Proposals(*(field[rows] for field in self))  # type: ignore[arg-type]
+        return CandidateCuts(*(field[rows] for field in self))  # type: ignore[arg-type]
 
 
-def group_cuts(outlines: list[Outline], cuts: list[Cuts]) -> dict[int, Proposals]:
+def group_cuts(outlines: list[Outline], cuts: list[Cuts]) -> dict[int, CandidateCuts]:
     """Describe every cut of every outline, grouped by the number of parts."""
     rows: dict[int, list[tuple]] = {}
     for owner, outline in enumerate(outlines):
@@ -59,7 +59,7 @@ def group_cuts(outlines: list[Outline], cuts: list[Cuts]) -> dict[int, Proposals
     for count in sorted(rows):
         owners, ranks, log_priors, rings, places = map(np.array, zip(*rows[count], strict=True))
         subtrees = describe_parts(rings, places)
-        groups[count] = Proposals(owners, ranks, log_priors, rings, places, *subtrees)
+        groups[count] = CandidateCuts(owners, ranks, log_priors, rings, places, *subtrees)
     return groups
 
 
@@ -79,14 +79,14 @@ def _propose_by_evolution(outline: Outline, n_parts: PartCount) -> Cuts:
     return cuts
 
 
-class Example(NamedTuple):
+class CutOutline(NamedTuple):
     """A cut outline, whose cuts can be carried over to others by elastic matching."""
 
     descriptors: Annotated[FloatArray, "128, 18", "float32"]
     feet: Annotated[FloatArray, "n_parts, 2"]  # in laps
 
     @classmethod
-    def of(cls, outline: Outline, places: FloatArray) -> "Example":
+    def of(cls, outline: Outline, places: FloatArray) -> "CutOutline":
         """Describe an outline with its cut."""
         return cls(describe_outlines([outline])[0, 0], places[:, ::2] / len(outline.points))
 
@@ -95,7 +95,7 @@ class Example(NamedTuple):
         paths, count = _MATCHING.paths(self.descriptors, descriptors)[1], _MATCHING.n_points
         leads = paths / count - np.arange(count) / count
         leads = (np.roll(leads, 1, axis=1) + leads + np.roll(leads, -1, axis=1)) / 3
-        feet = self.feet + read_ring(leads, np.tile(self.feet * count, (len(paths), 1, 1)))
+        feet = self.feet + interpolate_ring(leads, np.tile(self.feet * count, (len(paths), 1, 1)))
         return [
             _add_tips(outline, laps * len(outline.points))
             for outline, laps in zip(outlines, feet, strict=True)
@@ -103,7 +103,7 @@ class Example(NamedTuple):
 
 
 def describe_outlines(outlines: list[Outline]) -> FloatArray:
-    """Give the descriptors (n_curves, 1, n_points, n_features) that `Example` matches."""
+    """Give the descriptors (n_curves, 1, n_points, n_features) that `CutOutline` matches."""
     points = np.stack([outline.points for outline in outlines])
     sampled = _MATCHING._replace(align=None).sample(points)  # from the same first point
     return _MATCHING.describe(sampled.points[:, None], sampled.sizes)
@@ -112,10 +112,10 @@ def describe_outlines(outlines: list[Outline]) -> FloatArray:
 def _add_tips(outline: Outline, feet: FloatArray) -> FloatArray:
     """Make places of feet (n_parts, 2): the tip is the point farthest from the base."""
     along = feet[:, :1] + np.diff(feet) * ALONG
-    curves = read_ring(as_complex(outline.points), along)
+    curves = interpolate_ring(as_complex(outline.points), along)
     farthest = np.abs(2 * curves - curves[:, :1] - curves[:, -1:]).round(6)[:, 1:-1].argmax(axis=1)
     places = np.column_stack([feet[:, 0], along[np.arange(len(feet)), farthest + 1], feet[:, 1]])
-    return in_order(places, len(outline.points))
+    return sort_places(places, len(outline.points))
 
 
 def _read_spans(outline: Outline, spans: ArrayLike, name: str) -> FloatArray:
@@ -140,7 +140,7 @@ def _read_spans(outline: Outline, spans: ArrayLike, name: str) -> FloatArray:
     return _add_tips(outline, np.sort(feet, axis=1))
 
 
-def read_given(
+def check_spans(
     outlines: list[Outline], spans: Iterable[ArrayLike | None] | None
 ) -> dict[int, FloatArray]:
     """Give the places of the parts of each outline whose spans are given, by its index."""
@@ -164,14 +164,14 @@ def read_given(
 
 def choose_guides(
     outlines: list[Outline], given: dict[int, FloatArray], n_parts: PartCount
-) -> list[Example]:
+) -> list[CutOutline]:
     """Make examples of a few given cuts, unless evolution would have found them all."""
     if all(_agree(outlines[index], places, n_parts) for index, places in given.items()):
         return []
-    guides: list[Example] = []
+    guides: list[CutOutline] = []
     for index, places in given.items():
         if sum(len(guide.feet) == len(places) for guide in guides) < _N_GUIDES:
-            guides.append(Example.of(outlines[index], places))
+            guides.append(CutOutline.of(outlines[index], places))
     return guides
 
 
@@ -183,7 +183,9 @@ def _agree(outline: Outline, given: FloatArray, n_parts: PartCount) -> bool:
     return bool((misses.sum(axis=-1).min(axis=1) < 0.25 * (given[:, 2] - given[:, 0])).all())
 
 
-def propose_cuts(outlines: list[Outline], n_parts: PartCount, guides: list[Example]) -> list[Cuts]:
+def propose_cuts(
+    outlines: list[Outline], n_parts: PartCount, guides: list[CutOutline]
+) -> list[Cuts]:
     """Give the cuts of each outline: by evolution, or after the guides if there are any."""
     if not guides:
         return [_propose_by_evolution(outline, n_parts) for outline in outlines]

@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.parts.chains import fit_pairs, log_total
-from skshape.parts.layouts import N_OBSERVED, NOISE, Layout, fit_layout, turns, whiten
-from skshape.parts.proposals import Proposals
-from skshape.parts.rules import PartTypes, fit_types, heavy_tailed
+from skshape.parts.chains import fit_pairs, log_partition
+from skshape.parts.layouts import N_OBSERVED, NOISE, Layout, cyclic_shifts, fit_layout, whiten
+from skshape.parts.proposals import CandidateCuts
+from skshape.parts.rules import PartTypes, fit_types, student_t_costs
 from skshape.threads import batches
 
 _PRIOR_VARIANCE = 0.06**2  # of a layout's entries, before any data
@@ -16,7 +16,7 @@ _SMOOTH_CURVES = 3  # what the smooth covariance counts for in a rule's own
 _STRAY = 0.01  # what all the types count for in a slot, in parts
 
 
-class Root(NamedTuple):
+class RootRule(NamedTuple):
     """A rule that makes a body and the parent shapelets of a fixed number of parts.
 
     Attributes
@@ -49,14 +49,14 @@ class Root(NamedTuple):
 class Grammar(NamedTuple):
     """Root rules over a dictionary, and the chain's weights on types in neighbouring slots."""
 
-    roots: Annotated[list[Root], "n_roots"]
+    roots: Annotated[list[RootRule], "n_roots"]
     types: PartTypes
     pairs: Annotated[FloatArray, "n_types, n_types", "non-negative"]
     tree: bool
     chain: bool
 
-    def score_types(self, root: Root, cuts: Proposals) -> FloatArray:
-        """Score every type for the part in every slot: (n_cuts, n_turns, n_parts, n_types).
+    def score_types(self, root: RootRule, cuts: CandidateCuts) -> FloatArray:
+        """Score every type for the part in every slot: (n_cuts, n_shifts, n_parts, n_types).
 
         Like every score here, it is a log density of the observed points, with the shapelets'
         coefficients integrated out, and over that of noise alone at zero error.
@@ -70,47 +70,50 @@ class Grammar(NamedTuple):
         )
         costs = (deviations**2 @ own - 2 * deviations @ pulls).transpose(1, 2, 3, 0)
         costs += (root.offsets**2 * precisions).sum(axis=-1)
-        costs += (cuts.leftovers[..., None] * n_observed / NOISE)[..., None]
-        costs = heavy_tailed(costs, 2 * n_observed[:, None]) - np.log(noise * precisions).sum(-1)
-        return np.log(root.chances) - costs[:, turns(root.n_parts), np.arange(root.n_parts)] / 2
+        costs += (cuts.residual_variances[..., None] * n_observed / NOISE)[..., None]
+        costs = student_t_costs(costs, 2 * n_observed[:, None]) - np.log(noise * precisions).sum(-1)
+        return (
+            np.log(root.chances)
+            - costs[:, cyclic_shifts(root.n_parts), np.arange(root.n_parts)] / 2
+        )
 
-    def score(self, root: Root, cuts: Proposals) -> FloatArray:
-        """Give the log density (n_cuts, n_turns) of parses, summed over the types."""
+    def score(self, root: RootRule, cuts: CandidateCuts) -> FloatArray:
+        """Give the log density (n_cuts, n_shifts) of parses, summed over the types."""
         rows = batches(len(cuts.owners), 64)
         return np.concatenate([self._score(root, cuts.take(some)) for some in rows])
 
-    def _score(self, root: Root, cuts: Proposals) -> FloatArray:
+    def _score(self, root: RootRule, cuts: CandidateCuts) -> FloatArray:
         whitened = root.layout.deviations(*root.layout.read(cuts)) @ root.whitener.T
         volume = np.log(root.whitener.diagonal() * np.sqrt(NOISE / root.layout.weights)).sum()
-        parts = log_total(self.score_types(root, cuts), self.pairs)
-        prior = np.log(root.weight / whitened.shape[1]) - log_total(
+        parts = log_partition(self.score_types(root, cuts), self.pairs)
+        prior = np.log(root.weight / whitened.shape[1]) - log_partition(
             np.log(root.chances), self.pairs
         )
         constant = prior + volume - N_OBSERVED * np.log(2 * np.pi * NOISE)
         n_values = 2 * N_OBSERVED * root.layout.shares[:, 1].sum()
-        costs = heavy_tailed((whitened**2).sum(axis=-1), n_values)
+        costs = student_t_costs((whitened**2).sum(axis=-1), n_values)
         return constant + cuts.log_priors[:, None] + parts - costs / 2
 
 
-class Members(NamedTuple):
-    """The parses that use one root rule: their cuts, their turns, and the type in each slot."""
+class RootParses(NamedTuple):
+    """The parses that use one root rule: their cuts, their shifts, and the type in each slot."""
 
-    cuts: Proposals
-    turns: IntArray
+    cuts: CandidateCuts
+    shifts: IntArray
     labels: IntArray
 
     def in_slots(self, values: np.ndarray) -> np.ndarray:
         """Reorder (n_cuts, n_parts, ...) from the outline's order to the slots'."""
-        return values[np.arange(len(values))[:, None], turns(values.shape[1])[self.turns]]
+        return values[np.arange(len(values))[:, None], cyclic_shifts(values.shape[1])[self.shifts]]
 
 
-def fit_grammar(groups: list[Members], n_types: int, *, tree: bool, chain: bool) -> Grammar:
+def fit_grammar(groups: list[RootParses], n_types: int, *, tree: bool, chain: bool) -> Grammar:
     """Fit every rule to the parses that use it: the maximisation step."""
     features = [group.in_slots(group.cuts.features) for group in groups]
     labels = [group.labels for group in groups]
     types = fit_types(features, labels, n_types, chain)
     slots = _fit_slots(types, features, labels, tree)
-    layouts = [fit_layout(group.cuts, group.turns) for group in groups]
+    layouts = [fit_layout(group.cuts, group.shifts) for group in groups]
     n_curves = sum(map(len, labels))
     squares = sum(
         (each**2 @ layout.weights).sum() / layout.weights.sum() for layout, each in layouts
@@ -124,7 +127,7 @@ def fit_grammar(groups: list[Members], n_types: int, *, tree: bool, chain: bool)
         # A new curve also differs from the mean by the error of the mean.
         noisy = (1 + 1 / count) * covariance + np.diag(NOISE / layout.weights)
         whitener = whiten(noisy, n_parts, tree=tree, chain=chain)
-        roots.append(Root(count / n_curves, layout, covariance, whitener, *slot))
+        roots.append(RootRule(count / n_curves, layout, covariance, whitener, *slot))
     pairs = fit_pairs(labels, [root.chances for root in roots]) if chain else types.pairs
     return Grammar(roots, types, pairs, tree, chain)
 

@@ -7,7 +7,7 @@ from scipy.special import gammaln
 from sklearn.cluster import KMeans
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.parts.chains import draw_labels, fit_pairs, log_total
+from skshape.parts.chains import draw_labels, fit_pairs, log_partition
 from skshape.parts.subtrees import N_FEATURES, smooth_covariance
 
 _NOISE = 0.01**2  # on each feature, where no root rule says how much of the outline a part is
@@ -17,7 +17,7 @@ _N_STARTS = 4
 _DEGREES = 10.0  # of freedom, of the Student-t densities
 
 
-def heavy_tailed(squares: FloatArray, n_values: float | FloatArray) -> FloatArray:
+def student_t_costs(squares: FloatArray, n_values: float | FloatArray) -> FloatArray:
     """Turn a Gaussian's squared Mahalanobis distances into the costs of a Student t."""
     constant = 2 * (gammaln(_DEGREES / 2) - gammaln((_DEGREES + n_values) / 2))
     constant += n_values * np.log(_DEGREES / 2)
@@ -60,7 +60,9 @@ class PartTypes(NamedTuple):
     def scores(self, features: FloatArray) -> FloatArray:
         """Give each type's log weight and log density (..., n_types), up to a constant."""
         variances = self.variances + _NOISE
-        costs = heavy_tailed((self.deviations(features) ** 2 / variances).sum(axis=-1), N_FEATURES)
+        costs = student_t_costs(
+            (self.deviations(features) ** 2 / variances).sum(axis=-1), N_FEATURES
+        )
         return np.log(self.weights) - (costs + np.log(variances).sum(axis=-1)) / 2
 
     def label(self, features: FloatArray, rng: np.random.RandomState | None = None) -> IntArray:
@@ -124,4 +126,6 @@ def learn_types(
 
 def _log_likelihood(types: PartTypes, features: FloatArray) -> float:
     prior = np.tile(np.log(types.weights), (features.shape[1], 1))
-    return (log_total(types.scores(features), types.pairs) - log_total(prior, types.pairs)).sum()
+    return (
+        log_partition(types.scores(features), types.pairs) - log_partition(prior, types.pairs)
+    ).sum()

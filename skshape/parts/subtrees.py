@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.parts.cutting import read_ring
+from skshape.parts.cutting import interpolate_ring
 from skshape.shapelets import evaluate_atoms, evaluate_base
 
 ALONG = np.linspace(0, 1, 41)  # where a part is read, from foot to foot
@@ -27,13 +27,13 @@ class Subtrees(NamedTuple):
         Their distances are RMS distances between parts.
     directions : complex ndarray
         Unit vectors from the middle of the base to the part's centroid.
-    leftovers : ndarray
+    residual_variances : ndarray
         The mean squared error of the subtree, in the outline's units.
     """
 
     features: FloatArray
     directions: np.ndarray
-    leftovers: FloatArray
+    residual_variances: FloatArray
 
 
 @cache
@@ -48,15 +48,15 @@ def _template() -> FloatArray:
 def describe_parts(rings: np.ndarray, places: FloatArray) -> Subtrees:
     """Fit subtrees to complex outlines (n_curves, n_points) cut at (n_curves, n_parts, 3)."""
     starts, spans = places[..., :1], places[..., 2:] - places[..., :1]
-    curves = read_ring(rings, starts + spans * ALONG)
+    curves = interpolate_ring(rings, starts + spans * ALONG)
     curves -= (curves[..., :1] + curves[..., -1:]) / 2
     lengths = np.maximum(np.abs(np.diff(curves)).sum(axis=-1, keepdims=True) / 2, 1e-3)
     directions = np.exp(1j * np.angle(curves.mean(axis=-1)))
     weights = curves @ _template() / len(ALONG)
-    leftovers = (np.abs(curves - weights @ _template().T) ** 2).mean(axis=-1)
+    residual_variances = (np.abs(curves - weights @ _template().T) ** 2).mean(axis=-1)
     weights /= directions[..., None] * lengths
     features = np.concatenate([weights.real, weights.imag, _LENGTH_WEIGHT * np.log(lengths)], -1)
-    return Subtrees(features, directions, leftovers)
+    return Subtrees(features, directions, residual_variances)
 
 
 def part_lengths(features: FloatArray) -> FloatArray:

@@ -10,7 +10,7 @@ from skshape.curves.redrawing import draw_simple_curves
 from skshape.parts.chains import draw_labels
 from skshape.parts.cutting import as_points
 from skshape.parts.layouts import whiten
-from skshape.parts.roots import Grammar, Root
+from skshape.parts.roots import Grammar, RootRule
 from skshape.parts.subtrees import ALONG, draw_parts
 
 _LARGEST_LOOP = 0.005  # of the area: what is untangled, as on a thin stalk, and not drawn again
@@ -19,7 +19,7 @@ _N_ATTEMPTS, _COOLING = 25, 0.95  # each new attempt keeps nearer the rules' mea
 
 
 def _derive(
-    grammar: Grammar, root: Root, n_curves: int, spread: float, rng: np.random.RandomState
+    grammar: Grammar, root: RootRule, n_curves: int, spread: float, rng: np.random.RandomState
 ) -> np.ndarray:
     """Apply a root rule and then a part rule in each slot, giving complex outlines."""
     types, slots = grammar.types, np.arange(root.n_parts)

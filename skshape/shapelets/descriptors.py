@@ -15,7 +15,7 @@ from skshape.shapelets.atoms import evaluate_atoms, sample_positions
 _SOFTNESS = 0.05  # an axis fades out below this length, rather than turn at random
 
 
-class View(NamedTuple):
+class Resolution(NamedTuple):
     """One resolution at which curves are described."""
 
     name: str
@@ -28,15 +28,15 @@ class View(NamedTuple):
     weight: float  # the RMS length of its features
 
 
-def make_views(n_points: int) -> list[View]:
-    """Give the views of the layout, the limbs and the margin, the last at ``n_points``."""
+def make_resolutions(n_points: int) -> list[Resolution]:
+    """Give the resolutions of the layout, the limbs and the margin, the last at ``n_points``."""
     coarse = min(n_points, 64)
     medium = round(np.sqrt(coarse * n_points))
     stride = 2 if n_points > 256 else 1
     return [
-        View("coarse", coarse, 1, 4, 2, sees_layout=True, share=0.625, weight=1.0),
-        View("medium", medium, 1, 4, 2, sees_layout=False, share=0.25, weight=0.5),
-        View("fine", n_points, stride, 3, 1, sees_layout=False, share=0.125, weight=0.4),
+        Resolution("coarse", coarse, 1, 4, 2, sees_layout=True, share=0.625, weight=1.0),
+        Resolution("medium", medium, 1, 4, 2, sees_layout=False, share=0.25, weight=0.5),
+        Resolution("fine", n_points, stride, 3, 1, sees_layout=False, share=0.125, weight=0.4),
     ]
 
 
@@ -134,14 +134,14 @@ def _describe(
 
 
 class Describer(NamedTuple):
-    """How the descriptors of one view are laid out, and how they change with the curve.
+    """How the descriptors of one resolution are laid out, and how they change with the curve.
 
-    A descriptor holds the cosine and the sine coefficient at each width, then if the view sees
+    A descriptor holds the cosine and sine coefficients at each width, then if the resolution sees
     the layout the offset from the centroid, all in the point's frame. The tangent follows if
     ``oriented``, and last the place along an open curve.
     """
 
-    view: View
+    resolution: Resolution
     n_dims: int
     closed: bool
     oriented: bool
@@ -150,27 +150,34 @@ class Describer(NamedTuple):
 
     @property
     def _sees_ends(self) -> bool:
-        return self.view.sees_layout and not self.closed
+        return self.resolution.sees_layout and not self.closed
 
     def describe(self, points: FloatArray) -> FloatArray:
         """Turn centred samples (n_curves, n_points, n_dims) into float32 descriptors."""
-        view, filters = self.view, lobe_filters(self.view.n_widths)
+        resolution, filters = self.resolution, lobe_filters(self.resolution.n_widths)
         margins = (0, 0), (0, 0), (filters.shape[2] // 2,) * 2
         rows = np.ascontiguousarray(points.swapaxes(1, 2))
         if self.closed:
             padded = np.pad(rows, margins, "wrap")
         else:
             padded = np.pad(rows, margins, "reflect", reflect_type="odd")
-        at = sample_positions(view.n_points, closed=self.closed)[:: view.stride]
+        at = sample_positions(resolution.n_points, closed=self.closed)[:: resolution.stride]
         out = np.empty((len(points), len(at), len(self.signs()[0])), np.float32)
-        _describe(padded, filters, view.tangent_level, view.sees_layout, view.stride, out)
+        _describe(
+            padded,
+            filters,
+            resolution.tangent_level,
+            resolution.sees_layout,
+            resolution.stride,
+            out,
+        )
         if self._sees_ends:
             out[:, :, -1] = 2 * at - 1
         return out
 
     def signs(self) -> tuple[FloatArray, FloatArray]:
         """Give the sign that each feature takes when a curve is reversed, and when x is negated."""
-        vectors = [1, -1] * self.view.n_widths + [1] * self.view.sees_layout
+        vectors = [1, -1] * self.resolution.n_widths + [1] * self.resolution.sees_layout
         reversal = [sign * axis for sign in vectors for axis in (-1, -1, 1)[: self.n_dims]]
         reflection = [1, -1, 1][: self.n_dims] * len(vectors)
         if self.oriented:
@@ -195,8 +202,8 @@ class Describer(NamedTuple):
     def fit_scales(self, descriptors: FloatArray) -> FloatArray:
         """Give factors that even out the features, and make their variances sum to about one."""
         spreads = descriptors.std(axis=(0, 1), dtype=np.float64)
-        n_lobes = 2 * self.n_dims * self.view.n_widths
-        lobes = spreads[:n_lobes].reshape(self.view.n_widths, -1)
+        n_lobes = 2 * self.n_dims * self.resolution.n_widths
+        lobes = spreads[:n_lobes].reshape(self.resolution.n_widths, -1)
         # Some features are constant, such as the twist of a flat curve. Their noise stays small.
         np.maximum(lobes, 0.1 * lobes.max(axis=1, keepdims=True), out=lobes)
         spreads[n_lobes:] = 0.5
@@ -204,26 +211,33 @@ class Describer(NamedTuple):
 
 
 def make_describers(comparison: Comparison, n_dims: int) -> list[Describer]:
-    """Give the describer of each view."""
+    """Give the describer of each resolution."""
     oriented = not comparison.normalize_rotation
     switches = comparison.closed, oriented, comparison.mirror, comparison.directed
-    return [Describer(view, n_dims, *switches) for view in make_views(comparison.n_points)]
+    return [
+        Describer(resolution, n_dims, *switches)
+        for resolution in make_resolutions(comparison.n_points)
+    ]
 
 
 def describe_curves(
     curves: list[FloatArray], describers: list[Describer], pixel_filter: PixelFilter | None
 ) -> list[FloatArray]:
-    """Give the descriptors of checked curves in each view, and last the curves' log sizes."""
+    """Give the descriptors of checked curves in each resolution, and last the curves' log sizes."""
     fine = describers[-1]
     if pixel_filter is not None:
         curves = pixel_filter.apply(curves, closed=fine.closed)
     samples = sample_curves(
-        curves, fine.view.n_points, closed=fine.closed, directed=fine.directed, mirror=fine.mirror
+        curves,
+        fine.resolution.n_points,
+        closed=fine.closed,
+        directed=fine.directed,
+        mirror=fine.mirror,
     )
     points, described = samples.points, [np.log(samples.sizes)]
     for describer in reversed(describers):
-        # Each view measures arc length afresh, so noise that it cannot see does not stretch it.
-        if (count := describer.view.n_points) < points.shape[1]:
+        # Each measures arc length afresh, so noise that it cannot see does not stretch it.
+        if (count := describer.resolution.n_points) < points.shape[1]:
             points = sample_curves(points, count, closed=fine.closed, reorder=False).points
         described.append(describer.describe(points))
     return described[::-1]

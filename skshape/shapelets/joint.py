@@ -47,7 +47,7 @@ def _distances_to_last(places: FloatArray, closed: bool) -> FloatArray:
     return distances
 
 
-class _Growth:
+class _JointPursuit:
     """A script that grows by one shapelet at a time, and the residual that it leaves."""
 
     def __init__(self, signal: FloatArray, dictionary: Dictionary, capacity: int) -> None:
@@ -100,7 +100,7 @@ def pursue_jointly(
 
     Returns their places, their coefficients, and the part of ``signal`` left to the base.
     """
-    growth = _Growth(signal, dictionary, n_shapelets)
+    growth = _JointPursuit(signal, dictionary, n_shapelets)
     for _ in range(n_shapelets):
         if np.vdot(growth.residual, growth.residual) <= enough * signal.shape[1]:
             break

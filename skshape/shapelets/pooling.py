@@ -12,7 +12,7 @@ _FLOOR = 0.1  # of the descriptors' spread: a training curve is at zero from its
 
 
 class Codebook(NamedTuple):
-    """What one view has learnt.
+    """What one resolution has learnt.
 
     Attributes
     ----------
@@ -55,5 +55,5 @@ def learn_codebook(
     logs = pool(descriptors, Codebook(scales, prototypes, np.zeros(n_prototypes), 1.0), n_jobs)
     # Curves that hardly differ must not turn rounding into features.
     means, spread = logs.mean(axis=0), max(np.sqrt(logs.var(axis=0).mean()), 0.1)
-    gain = float(describer.view.weight / spread / np.sqrt(n_prototypes))
+    gain = float(describer.resolution.weight / spread / np.sqrt(n_prototypes))
     return Codebook(scales, prototypes, means, gain), (logs - means) * gain

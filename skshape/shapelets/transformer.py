@@ -144,7 +144,7 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
         """Name the features by resolution and prototype: ``coarse0``, ..., ``fine255``."""
         check_is_fitted(self)
         names = [
-            f"{describer.view.name}{index}"
+            f"{describer.resolution.name}{index}"
             for describer, codebook in zip(self.describers_, self.codebooks_, strict=True)
             for index in range(len(codebook.means))
         ]
@@ -179,7 +179,7 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
         groups = _in_batches(curves)
         parts = run_each(describe_curves, groups, describers, pixel_filter, n_jobs=self.n_jobs)
         *descriptors, log_sizes = map(np.concatenate, zip(*parts, strict=True))
-        ends = np.cumsum([0, *(each.view.share for each in describers)]) * self.n_prototypes
+        ends = np.cumsum([0, *(each.resolution.share for each in describers)]) * self.n_prototypes
         learnt = [
             learn_codebook(*each, rng, self.n_jobs)
             for each in zip(descriptors, describers, np.diff(ends.astype(int)), strict=True)

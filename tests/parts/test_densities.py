@@ -8,12 +8,12 @@ from scipy.stats import multivariate_t
 
 from skshape.datasets.bodies import make_bodies
 from skshape.parts import ShapeGrammar
-from skshape.parts.chains import draw_labels, fit_pairs, log_total
-from skshape.parts.cutting import read_ring
+from skshape.parts.chains import draw_labels, fit_pairs, log_partition
+from skshape.parts.cutting import interpolate_ring
 from skshape.parts.layouts import N_OBSERVED, NOISE, whiten
 from skshape.parts.outline import evolve_outlines
 from skshape.parts.proposals import group_cuts
-from skshape.parts.rules import heavy_tailed
+from skshape.parts.rules import student_t_costs
 from skshape.parts.subtrees import ALONG, draw_parts
 
 CURVES = make_bodies(6, n_limbs=3).curves
@@ -34,7 +34,7 @@ def every_ring(scores, pairs):
 @pytest.mark.parametrize("n_labels", [1, 2, 5])
 def test_the_total_matches_listing_every_ring(n_labels, rng):
     scores, pairs = rng.normal(0, 300, (n_labels, 3)), rng.random((3, 3))
-    assert log_total(scores, pairs) == pytest.approx(logsumexp(every_ring(scores, pairs)[1]))
+    assert log_partition(scores, pairs) == pytest.approx(logsumexp(every_ring(scores, pairs)[1]))
 
 
 def test_rings_are_drawn_with_their_probabilities(rng):
@@ -52,7 +52,7 @@ def test_independent_labels_give_no_chain(rng):
 
 def test_heavy_tails_are_a_student_t(rng):
     values = rng.normal(size=(5, 7))
-    density = -heavy_tailed((values**2).sum(axis=1), 7) / 2 - 3.5 * np.log(2 * np.pi)
+    density = -student_t_costs((values**2).sum(axis=1), 7) / 2 - 3.5 * np.log(2 * np.pi)
     assert_allclose(density, multivariate_t(np.zeros(7), df=10).logpdf(values))
 
 
@@ -71,10 +71,12 @@ def test_whitening_is_regression_on_the_linked_entries(tree, chain, rng):
 
 
 def test_a_subtree_draws_its_part(cuts):
-    parts = read_ring(cuts.rings, cuts.places[..., :1] * (1 - ALONG) + cuts.places[..., 2:] * ALONG)
+    parts = interpolate_ring(
+        cuts.rings, cuts.places[..., :1] * (1 - ALONG) + cuts.places[..., 2:] * ALONG
+    )
     parts -= (parts[..., :1] + parts[..., -1:]) / 2
     errors = np.abs(cuts.directions[..., None] * draw_parts(cuts.features) - parts)
-    assert_allclose((errors**2).mean(axis=-1), cuts.leftovers)
+    assert_allclose((errors**2).mean(axis=-1), cuts.residual_variances)
     assert errors.max() < 0.02
 
 
@@ -91,8 +93,9 @@ def test_type_scores_match_dense_covariances(cuts):
         ] @ axes.T + noise * np.eye(33)
         offset = cuts.features[4, part] - types.means[kind] - axes @ root.offsets[slot, kind]
         squares = (
-            offset @ np.linalg.solve(covariance, offset) + count * cuts.leftovers[4, part] / NOISE
+            offset @ np.linalg.solve(covariance, offset)
+            + count * cuts.residual_variances[4, part] / NOISE
         )
-        cost = heavy_tailed(squares, 2 * count) + np.linalg.slogdet(covariance / noise)[1]
+        cost = student_t_costs(squares, 2 * count) + np.linalg.slogdet(covariance / noise)[1]
         expected = np.log(root.chances[slot, kind]) - cost / 2
         assert scores[4, turn, slot, kind] == pytest.approx(expected, abs=0.01)

@@ -4,20 +4,20 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
 from skshape.curves import sample_curves
-from skshape.shapelets.descriptors import Describer, lobe_filters, make_views
+from skshape.shapelets.descriptors import Describer, lobe_filters, make_resolutions
 from skshape.shapelets.pooling import learn_codebook
 from tests.shapelets.shapes import KINDS, blob
 
-COARSE, _, FINE = make_views(258)
+COARSE, _, FINE = make_resolutions(258)
 
 
-def sampled(rng, n_dims, closed, view=COARSE):
-    return sample_curves([blob(rng, n_dims, closed)], view.n_points, closed=closed).points
+def sampled(rng, n_dims, closed, resolution=COARSE):
+    return sample_curves([blob(rng, n_dims, closed)], resolution.n_points, closed=closed).points
 
 
-def describe_slowly(points, view, closed):
+def describe_slowly(points, resolution, closed):
     count, n_dims = points.shape
-    filters = lobe_filters(view.n_widths).reshape(2 * view.n_widths, -1)
+    filters = lobe_filters(resolution.n_widths).reshape(2 * resolution.n_widths, -1)
     step = np.sqrt((np.diff(points, axis=0) ** 2).sum(axis=1).mean())
     points = np.pad(points, [(0, 0), (0, 3 - n_dims)])
 
@@ -28,25 +28,25 @@ def describe_slowly(points, view, closed):
     def soft(vector):
         return vector / np.hypot(np.linalg.norm(vector), 0.05)
 
-    for index in range(0, count, view.stride):
+    for index in range(0, count, resolution.stride):
         lags = np.arange(filters.shape[1]) - filters.shape[1] // 2
         vectors = filters @ [point(index + lag) for lag in lags] / step
-        tangent = soft(vectors[2 * view.tangent_level + 1])
+        tangent = soft(vectors[2 * resolution.tangent_level + 1])
         axes = [tangent, np.cross([0, 0, 1], tangent)]
         if n_dims == 3:
             binormal = soft(np.cross(tangent, vectors[-2]))
             axes = [tangent, binormal, np.cross(binormal, tangent)]
-        vectors = [*vectors, *[points[index]] * view.sees_layout]
-        place = [2 * index / (count - 1) - 1] * (view.sees_layout and not closed)
+        vectors = [*vectors, *[points[index]] * resolution.sees_layout]
+        place = [2 * index / (count - 1) - 1] * (resolution.sees_layout and not closed)
         yield [*np.inner(vectors, axes).ravel(), *tangent[:n_dims], *place]
 
 
-@pytest.mark.parametrize("view", [COARSE, FINE])
+@pytest.mark.parametrize("resolution", [COARSE, FINE])
 @pytest.mark.parametrize(("n_dims", "closed"), KINDS)
-def test_descriptors_match_a_sum_at_each_point(n_dims, closed, view, rng):
-    points = sampled(rng, n_dims, closed, view)
-    describer = Describer(view, n_dims, closed, oriented=True, mirror=False, directed=False)
-    expected = list(describe_slowly(points[0], view, closed))
+def test_descriptors_match_a_sum_at_each_point(n_dims, closed, resolution, rng):
+    points = sampled(rng, n_dims, closed, resolution)
+    describer = Describer(resolution, n_dims, closed, oriented=True, mirror=False, directed=False)
+    expected = list(describe_slowly(points[0], resolution, closed))
     assert_allclose(describer.describe(points)[0], expected, atol=1e-6)
 
 

@@ -102,12 +102,12 @@ def migrate_grammar(old: GrammarEstimator) -> ShapeGrammar:
     """Give today's grammar, with the same rules."""
     old_roots, types = old.grammar_[:2]
     new_roots = [
-        roots.Root(root.weight, layouts.Layout(*root.layout), *root[2:]) for root in old_roots
+        roots.RootRule(root.weight, layouts.Layout(*root.layout), *root[2:]) for root in old_roots
     ]
     return _migrate(
         ShapeGrammar,
         old,
         grammar_=roots.Grammar(new_roots, rules.PartTypes(*types), *old.grammar_[2:]),
-        guides_=[proposals.Example(*guide) for guide in old.guides_],
-        examples_=[proposals.Example(*example) for example in old.examples_],
+        guides_=[proposals.CutOutline(*guide) for guide in old.guides_],
+        examples_=[proposals.CutOutline(*example) for example in old.examples_],
     )

@@ -65,7 +65,7 @@ def migrate_transformer(old: Transformer) -> ShapeletTransformer:
         ShapeletTransformer(**old.parameters),
         comparison_=as_fitted._comparison(),
         describers_=[
-            descriptors.Describer(descriptors.View(*each.view), *each[1:])
+            descriptors.Describer(descriptors.Resolution(*each.view), *each[1:])
             for each in old.describers_
         ],
         codebooks_=[pooling.Codebook(*codebook) for codebook in old.codebooks_],
