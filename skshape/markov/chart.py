@@ -21,7 +21,7 @@ from skshape.curves import Samples
 
 # Of the second difference: what is lost in joining points by chords, and in averaging over arcs.
 _CHORD_LOSS, _AVERAGING_LOSS = 1 / 12, 1 / 24
-_FINEST_HARMONIC = 22
+_FINEST_HARMONIC = 24
 
 
 class Chart(NamedTuple):
@@ -81,7 +81,7 @@ class Chart(NamedTuple):
         The shorter an edge, the more a pixel turns it, so more points would mean more noise.
         """
         n_edges = coordinates.shape[1]
-        if n_edges <= 3 * self.finest_harmonic:
+        if n_edges <= 2 * self.finest_harmonic:
             return coordinates
         closed = self.comparison.closed
         waves = (fft.rfft if closed else fft.dct)(coordinates, axis=1)

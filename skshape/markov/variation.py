@@ -19,7 +19,6 @@ class Variation(NamedTuple):
 
     template: Template
     chart: Chart
-    points: FloatArray  # (n_curves, n_points, n_dims): the members, registered
     modes: FloatArray  # (n_modes, n_features)
     variances: FloatArray  # (n_modes,)
     mean_shape: FloatArray  # (n_points, n_dims)
@@ -69,7 +68,7 @@ def fit_variation(
     vectors = chart.to_vectors(registration.as_samples())
     modes, variances = principal_modes(vectors)
     mean = _simple_mean(chart, vectors)
-    return Variation(template, chart, registration.points, modes, variances, mean)
+    return Variation(template, chart, modes, variances, mean)
 
 
 def find_geodesic(pair: Samples, comparison: Comparison, upright: bool, count: int) -> FloatArray:

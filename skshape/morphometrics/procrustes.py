@@ -29,7 +29,7 @@ class ProcrustesTransformer(ShapeSpace):
         which is generalised Procrustes analysis of landmarks.
     upright : "auto" or bool, default="auto"
         Whether the specimens were all laid down the same way. If so, one is turned by more than
-        45 degrees only where that fits four times better. ``"auto"`` judges from the sample.
+        45 degrees only where that fits far better. ``"auto"`` judges from the sample.
 
     Attributes
     ----------

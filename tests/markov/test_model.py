@@ -4,11 +4,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 from sklearn.decomposition import PCA
 
-from benchmarks.data import scramble
+from benchmarks.data import load, scramble, take
 from skshape import SE3MarkovModel, TangentSpaceTransformer, se3
 from skshape import pairwise_shape_distances as distances
 from skshape.alignment import find_alignment
 from skshape.curves import is_simple, signed_area
+from skshape.datasets import load_glyphs
 from skshape.markov.chain import fit_steps, leave_out
 from tests.figures import CIRCLE, KINDS, flower, flowers, polar
 
@@ -53,6 +54,24 @@ def test_the_first_mode_is_the_planted_one(rng):
     assert distances(ends, truth).argmin(axis=1).tolist() in ([0, 1, 2], [2, 1, 0])
     assert_allclose(ends[1], model.mean_shape_)
     assert_closed(ends)
+
+
+def test_modes_stop_short_of_crossing_themselves():
+    model = SE3MarkovModel(n_points=128).fit(load_glyphs("E").curves)
+    ends = np.sqrt(model.mode_variances_[0]) * np.outer([-2, 2], model.modes_[0])
+    unmended = model._variation.chart.to_curves(ends)
+    assert not all(is_simple(curve, closed=True) for curve in unmended)
+    shapes = model.shape_along_mode(0, [-2, 2])
+    assert all(is_simple(curve, closed=True) for curve in shapes)
+    assert abs(shapes - unmended).max() < 0.25 * abs(model.mean_shape_ - unmended).max()
+
+
+def test_the_mean_of_horses_is_as_near_to_them_as_the_most_central_horse(shared):
+    X, y = load("mpeg7")
+    horses = scramble(take(X, np.flatnonzero(y == "horse")))
+    mean = SE3MarkovModel(n_points=128, mirror=True).fit(horses).mean_shape_
+    central = distances(horses, mirror=True).sum(axis=1).min() / 19
+    assert distances([mean], horses, mirror=True).mean() < central
 
 
 @every_kind

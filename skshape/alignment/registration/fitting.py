@@ -4,11 +4,18 @@ import numpy as np
 
 from skshape.alignment.comparison import Comparison, first_least
 from skshape.alignment.registration.landmarks import choose_anchors
+from skshape.alignment.registration.limbs import have_limbs
 from skshape.alignment.registration.smoothing import SmoothCurves, low_pass, standardize
 from skshape.alignment.registration.splines import even_positions, interpolate, read_curves
-from skshape.alignment.registration.starts import UPRIGHT_TURN, find_starts, turn_angles
+from skshape.alignment.registration.starts import (
+    UPRIGHT_TURN,
+    Hold,
+    Starts,
+    find_starts,
+    turn_angles,
+)
 from skshape.alignment.registration.template import Template
-from skshape.alignment.registration.upright import axes_agree
+from skshape.alignment.registration.upright import FIRM_HOLD, is_upright, needed_hold
 from skshape.alignment.registration.warps import with_directions
 from skshape.arrays import FloatArray, IntArray
 from skshape.parameters import check_option
@@ -21,8 +28,6 @@ _MOST_ROUNDS = 50
 _MOST_ELASTIC_ROUNDS = 8
 _CHANCE = 4.0  # times the squared error: the asymmetry that is put down to chance
 _TOLERANCE = 1e-4  # of a mean's size
-_RELUCTANCE = 4.0  # an upright curve turns far only if that divides its misfit by this
-_UPRIGHT_LOSS = 2.0  # the most that keeping a sample upright may multiply its misfit by
 
 
 def _by_centrality(curves: SmoothCurves) -> IntArray:
@@ -49,7 +54,7 @@ def _without_chance_asymmetry(mean: FloatArray, squared_error: float) -> FloatAr
     """
     comparison = Comparison(len(mean), True, "start", False, False, True, True)
     image = (mean * [-1, 1])[None, ::-1]
-    lean = (mean - find_starts(image, mean, comparison).read(image, True)[0]) / 2
+    lean = (mean - find_starts(image, mean, comparison, Hold()).read(image, True)[0]) / 2
     share = min(_CHANCE * squared_error / (np.square(lean).sum() + 1e-300), 1)
     return standardize(mean - share * lean)[0]
 
@@ -70,10 +75,12 @@ def _settle(
         if template.upright and held.any():  # it stands as the curves do on average
             mean = mean @ nearest_rotations(np.tensordot(held, starts.rotations, 1))
         change = np.linalg.norm(mean - template.rigid_mean)
-        template = template._replace(rigid_mean=mean)
-        if change < _TOLERANCE:
+        misfit = float(starts.weights @ starts.misfits / len(guides))
+        was_slack = template.upright and template.hold.slack > 2 * misfit
+        template = template._replace(rigid_mean=mean, hold=template.hold._replace(slack=misfit))
+        if change < _TOLERANCE and not was_slack:
             break
-    return template, float(starts.weights @ starts.misfits / len(guides))
+    return template, misfit
 
 
 def _fit_rigid(
@@ -89,16 +96,6 @@ def _fit_rigid(
     return results[first_least(np.array([100 * misfit for _, misfit in results]))]
 
 
-def _needed_reluctance(held: Template, guides: FloatArray, places: FloatArray | None) -> float:
-    """Give twice, on a log scale, the reluctance that keeps these curves upright.
-
-    Where their shapes alone do so, none is needed, and a new curve may come in any pose.
-    """
-    free = held._replace(reluctance=1.0)
-    ratios = held.find_starts(guides, places).misfits / free.find_starts(guides, places).misfits
-    return min(float(ratios.max()) ** 2, held.reluctance)
-
-
 def _from_farthest_point(mean: FloatArray) -> FloatArray:
     """Start an outline where it lies farthest from its centre, such as at a tip."""
     squares = np.square(low_pass(mean[None], 8, True)[0]).sum(axis=1) * len(mean)
@@ -109,32 +106,55 @@ def _from_farthest_point(mean: FloatArray) -> FloatArray:
     return standardize(read_curves(mean[None], positions, True)[0])[0]
 
 
-def _improve_warps(task: tuple[FloatArray, FloatArray], template: Template) -> FloatArray:
-    return template.find_warps(*task)
+def _improve_warps(
+    task: tuple[FloatArray, Starts, FloatArray | None], template: Template
+) -> tuple[FloatArray, Starts, FloatArray]:
+    return task[0], *template.find_warps(*task)
+
+
+def _elastic_mean(fields: FloatArray, warps: FloatArray, template: Template) -> FloatArray:
+    """Average warped curves, and space the mean's points so that the warps average to none."""
+    closed, (n_curves, count, n_fields) = template.comparison.closed, fields.shape
+    vectors = read_curves(fields, warps[:, :count], closed).reshape(n_curves, -1, n_fields // 2)
+    if template.comparison.normalize_rotation:
+        rotations = nearest_rotations(
+            np.reshape(template.elastic_mean, vectors.shape[1:]).T @ vectors
+        )
+        vectors = vectors @ rotations.swapaxes(1, 2) @ nearest_rotations(rotations.sum(axis=0))
+    average, even = warps.mean(axis=0), np.linspace(0, 1, warps.shape[1])
+    if closed:
+        average, even = (np.r_[row[:-1] - 1, row[:-1], row + 1] for row in (average, even))
+    centred = interpolate(even_positions(count, closed), average, even)
+    return read_curves(vectors.mean(axis=0).reshape(1, count, -1), centred, closed)[0]
 
 
 def _fit_elastic(
     template: Template, guides: FloatArray, places: FloatArray | None, n_jobs: int | None
 ) -> Template:
-    """Iterate the elastic mean, spaced so that the curves' warps average to none."""
-    closed, (n_curves, count, n_dims) = template.comparison.closed, guides.shape
-    fields = with_directions(template.find_starts(guides, places).read(guides, closed), closed)
-    groups, mean = batches(n_curves, 128), fields.mean(axis=0)
-    warps = np.tile(np.linspace(0, 1, count + closed), (n_curves, 1))
+    """Iterate the elastic mean."""
+    closed = template.comparison.closed
+    tasks: list[tuple[FloatArray, Starts, FloatArray | None]] = [
+        (
+            guides[rows],
+            template.find_starts(guides[rows], None if places is None else places[rows]),
+            None,
+        )
+        for rows in batches(len(guides), 128)
+    ]
+
+    def read_fields() -> FloatArray:
+        matched = [starts.read(some, closed) for some, starts, _ in tasks]
+        return with_directions(np.concatenate(matched), closed)
+
+    fields, has_limbs = read_fields(), places is None and have_limbs(guides)
+    # The rigid mean blurs limbs, so there the curve that is nearest to it takes its place.
+    nearest = first_least(100 * np.concatenate([starts.misfits for _, starts, _ in tasks]))
+    mean = fields[nearest] if has_limbs else fields.mean(axis=0)
     for _ in range(_MOST_ELASTIC_ROUNDS):
-        tasks = [(fields[rows], warps[rows]) for rows in groups]
-        trial = template._replace(elastic_mean=mean)
-        warps = np.concatenate(run_each(_improve_warps, tasks, trial, n_jobs=n_jobs))
-        vectors = read_curves(fields, warps[:, :count], closed).reshape(n_curves, -1, n_dims)
-        if template.comparison.normalize_rotation:
-            rotations = nearest_rotations(mean.reshape(-1, n_dims).T @ vectors)
-            vectors = vectors @ rotations.swapaxes(1, 2) @ nearest_rotations(rotations.sum(axis=0))
-        average, even = warps.mean(axis=0), np.linspace(0, 1, warps.shape[1])
-        if closed:
-            average, even = (np.r_[row[:-1] - 1, row[:-1], row + 1] for row in (average, even))
-        centred = interpolate(even_positions(count, closed), average, even)
-        previous = mean
-        [mean] = read_curves(vectors.mean(axis=0).reshape(1, count, -1), centred, closed)
+        template = template._replace(elastic_mean=mean, has_limbs=has_limbs)
+        tasks = run_each(_improve_warps, tasks, template, n_jobs=n_jobs)
+        fields, previous = read_fields() if has_limbs else fields, mean
+        mean = _elastic_mean(fields, np.concatenate([task[2] for task in tasks]), template)
         if np.linalg.norm(mean - previous) < 10 * _TOLERANCE * np.linalg.norm(mean):
             break
     return template._replace(elastic_mean=mean)
@@ -155,24 +175,26 @@ def fit_template(
     check_option(upright, "upright", ("auto", True, False))
     n_curves, _, n_dims = curves.guides.shape
     anchors = np.empty(0, int) if places is None else choose_anchors(places, comparison, n_dims)
-    spread = np.linspace(0, n_curves - 1, min(n_curves, _MOST_CURVES)).round().astype(int)
-    rows = _by_centrality(curves)[spread]
-    guides, places = curves.guides[rows], None if places is None else places[rows]
-    free = Template(comparison, False, 1.0, anchors, guides[0], None)
-    held = free._replace(upright=True, reluctance=_RELUCTANCE)
-    template, misfit = _fit_rigid(
-        free if upright in ("auto", False) else held, guides, places, n_jobs
-    )
-    if upright == "auto" and axes_agree(guides):
-        # Axes also agree where half of the specimens lie upside down, but the misfit then tells.
-        held, held_misfit = _fit_rigid(held, guides, places, n_jobs)
-        if held_misfit <= _UPRIGHT_LOSS * misfit + 1e-6:
-            template = held._replace(reluctance=_needed_reluctance(held, guides, places))
+    order = _by_centrality(curves)
+
+    def spread(count: int) -> tuple[FloatArray, FloatArray | None]:
+        rows = order[np.linspace(0, n_curves - 1, min(n_curves, count)).round().astype(int)]
+        return curves.guides[rows], None if places is None else places[rows]
+
+    some = spread(_MOST_CURVES)
+    blank = Template(comparison, False, Hold(), anchors, some[0][0], None, False)
+    if upright in ("auto", False):
+        template, misfit = _fit_rigid(blank, *some, n_jobs)
+    if is_upright(template, *some) if upright == "auto" else upright:
+        blank = blank._replace(upright=True, hold=Hold(FIRM_HOLD, slack=1.0))
+        template, misfit = _fit_rigid(blank, *some, n_jobs)
     if _may_be_symmetric(template, places):
-        mean = _without_chance_asymmetry(template.rigid_mean, 2 * misfit / len(guides))
+        mean = _without_chance_asymmetry(template.rigid_mean, 2 * misfit / len(some[0]))
         template = template._replace(rigid_mean=mean)
     if comparison.closed and comparison.align is not None and places is None:
         template = template._replace(rigid_mean=_from_farthest_point(template.rigid_mean))
+    if upright == "auto" and template.upright:
+        template = template._replace(hold=needed_hold(template, *spread(4 * _MOST_CURVES)))
     if comparison.align == "elastic":
-        return _fit_elastic(template, guides, places, n_jobs)
+        return _fit_elastic(template, *some, n_jobs)
     return template

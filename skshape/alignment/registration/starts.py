@@ -1,6 +1,6 @@
 """Find where each curve starts, which way it runs and how it is turned, against a mean."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -12,9 +12,24 @@ from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.se3.motions import nearest_rotations
 
 UPRIGHT_TURN = np.radians(45)
-_DIRECTION_WEIGHT, _DIRECTION_HARMONIC = 0.5, 12
+_DIRECTION_WEIGHT, _DIRECTION_HARMONIC = 0.4, 12
 _CONFIDENCE = 6.0  # a start that is worse by the mean misfit is less likely by e to this power
 _TIE = 1e-7
+
+
+class Hold(NamedTuple):
+    """How firmly curves are kept from turning by more than `UPRIGHT_TURN`.
+
+    Such a turn must divide a curve's misfit, plus the ``slack``, by the ``factor``.
+    """
+
+    factor: Annotated[float, "positive"] = 1.0
+    slack: Annotated[float, "non-negative"] = 0.0
+
+    def costs(self, misfits: FloatArray, rotations: FloatArray) -> FloatArray:
+        """Give the misfits, raised where the rotation is a far one."""
+        is_far = np.abs(turn_angles(rotations)) > UPRIGHT_TURN
+        return misfits + is_far * (self.factor - 1) * (misfits + self.slack)
 
 
 class Starts(NamedTuple):
@@ -106,7 +121,7 @@ def _peaks(scores: FloatArray, moments: FloatArray) -> tuple[np.ndarray, ...]:
 
 
 def _choose(
-    moments: FloatArray, allowed: BoolArray, can_turn: bool, reluctance: float, hedge: bool
+    moments: FloatArray, allowed: BoolArray, can_turn: bool, hold: Hold, hedge: bool
 ) -> tuple[np.ndarray, ...]:
     """Give the curve, reading, start, rotation, misfit and weight of the best peaks.
 
@@ -114,13 +129,12 @@ def _choose(
     down a little askew gets the same points. One with no peak nearby may stay as it lies.
     """
     kinds = [_peaks(_best_correlations(moments), moments)] if can_turn else []
-    if reluctance > 1 or not can_turn:
+    if hold.factor > 1 or not can_turn:
         kinds.append(_peaks(np.einsum("...ii", moments), moments))
     curve, reading, start, height, between = map(np.concatenate, zip(*kinds, strict=True))
-    misfits = np.where(allowed[curve, reading], np.maximum(1 + 2 * _TIE - height, _TIE), np.inf)
-    costs = misfits.copy()
-    if reluctance > 1 and can_turn:
-        costs[np.abs(turn_angles(nearest_rotations(between))) > UPRIGHT_TURN] *= reluctance
+    misfits = np.where(allowed[curve, reading], np.maximum(1 + 2 * _TIE - height, _TIE), 1e9)
+    is_held = hold.factor > 1 and can_turn
+    costs = hold.costs(misfits, nearest_rotations(between)) if is_held else misfits
     order = np.lexsort((costs, curve))
     kept = order[np.searchsorted(curve[order], np.arange(len(moments)))]
     weights = np.ones(len(kept))
@@ -145,13 +159,12 @@ def find_starts(
     guides: FloatArray,
     mean: FloatArray,
     comparison: Comparison,
-    reluctance: float = 1.0,
+    hold: Hold,
     anchored: FloatArray | None = None,
     hedge: bool = False,
 ) -> Starts:
     """Match guides with a mean, all centred and at unit centroid size.
 
-    A turn of more than `UPRIGHT_TURN` is taken only if it divides the misfit by ``reluctance``.
     ``anchored`` holds the positions (n_curves, n_readings, grid_size) that landmarks dictate,
     and NaN for a reading that they rule out. Each curve gets its best start, or with ``hedge``
     all that are nearly as good.
@@ -174,7 +187,7 @@ def find_starts(
     moments = np.stack(each, axis=1)
     moments[:, readings[:, 0], ..., 0] *= -1
     curves, reading, start, rotations, misfits, weights = _choose(
-        moments, allowed, comparison.normalize_rotation, reluctance, hedge
+        moments, allowed, comparison.normalize_rotation, hold, hedge
     )
     mirrored, backwards = readings[reading].T
     chosen = positions[curves, reading] + np.where(backwards, -start, start)[:, None]

@@ -6,6 +6,7 @@ import numpy as np
 
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.registration.landmarks import anchored_positions
+from skshape.alignment.registration.limbs import find_paths
 from skshape.alignment.registration.smoothing import (
     SmoothCurves,
     grid_size,
@@ -14,6 +15,7 @@ from skshape.alignment.registration.smoothing import (
 )
 from skshape.alignment.registration.splines import interpolate, read_curves
 from skshape.alignment.registration.starts import (
+    Hold,
     Starts,
     find_starts,
     turn_angles,
@@ -25,6 +27,8 @@ from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import require_alike
 from skshape.curves import Samples
 from skshape.threads import batches, run_each
+
+_PATH_MARGIN = 0.9  # a warp begun from a path must cost less than this share of the other
 
 
 class Registration(NamedTuple):
@@ -85,10 +89,11 @@ class Template(NamedTuple):
 
     comparison: Comparison
     upright: bool
-    reluctance: Annotated[float, "positive"]  # to turn a curve far, as in `find_starts`
+    hold: Hold
     anchors: Annotated[IntArray, "n_landmarks", "< n_points"]  # the point that each landmark is
     rigid_mean: Annotated[FloatArray, "n_grid, n_dims"]  # what starts are found against
     elastic_mean: Annotated[FloatArray, "n_grid, n_fields"] | None  # and what warps are
+    has_limbs: bool
 
     def _axes(self) -> dict[str, int]:
         if (self.elastic_mean is None) == (self.comparison.align == "elastic"):
@@ -103,23 +108,33 @@ class Template(NamedTuple):
         anchored = None
         if places is not None:
             anchored = anchored_positions(places, self.anchors, self.comparison, guides.shape[2])
-        return find_starts(
-            guides, self.rigid_mean, self.comparison, self.reluctance, anchored, hedge
-        )
+        return find_starts(guides, self.rigid_mean, self.comparison, self.hold, anchored, hedge)
 
-    def find_warps(self, fields: FloatArray, begun: FloatArray | None = None) -> FloatArray:
-        """Match rigidly matched curves, as from `with_directions`, with the elastic mean."""
-        assert self.elastic_mean is not None
-        require_alike(self.elastic_mean.shape, fields.shape[1:])
-        anchors, comparison = self.anchors * grid_step(self.comparison), self.comparison
-        return fit_warps(
-            fields,
-            self.elastic_mean,
-            anchors,
-            comparison.closed,
-            comparison.normalize_rotation,
-            begun,
-        )
+    def find_warps(
+        self, guides: FloatArray, starts: Starts, begun: FloatArray | None = None
+    ) -> tuple[Starts, FloatArray]:
+        """Slide rigidly matched guides along the elastic mean. One with limbs may start anew."""
+        mean, comparison = self.elastic_mean, self.comparison
+        assert mean is not None
+        require_alike(mean.shape, (guides.shape[1], 2 * guides.shape[2]))
+        closed, anchors = comparison.closed, self.anchors * grid_step(comparison)
+
+        def slide(starts: Starts, begun: FloatArray | None) -> tuple[FloatArray, FloatArray]:
+            fields = with_directions(starts.read(guides, closed), closed)
+            warps, costs = fit_warps(
+                fields, mean, anchors, closed, comparison.normalize_rotation, begun
+            )
+            return warps, self.hold.costs(costs, starts.rotations)
+
+        warps, costs = slide(starts, begun)
+        if not self.has_limbs:
+            return starts, warps
+        others, other_warps = find_paths(guides, mean[:, : guides.shape[2]], comparison)
+        other_warps, other_costs = slide(others, other_warps)
+        is_better = other_costs < _PATH_MARGIN * costs
+        for chosen, kept in zip((*others, other_warps), (*starts, warps), strict=True):
+            chosen[~is_better] = kept[~is_better]
+        return others, other_warps
 
     def register(
         self, curves: SmoothCurves, places: FloatArray | None = None, n_jobs: int | None = None
@@ -139,7 +154,7 @@ class Template(NamedTuple):
         starts = self.find_starts(guides, places)
         positions = starts.positions[:, ::step]
         if self.elastic_mean is not None:
-            warps = self.find_warps(with_directions(starts.read(guides, closed), closed))
+            starts, warps = self.find_warps(guides, starts)
             positions = _compose(starts.positions, warps[:, : guides.shape[1] : step], closed)
         points, centres, sizes = standardize(read_curves(originals, positions, closed))
         rotations = with_reflections(starts.rotations, starts.mirrored)

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from skshape.alignment.registration.starts import Hold
+from skshape.alignment.registration.template import Template
 from skshape.arrays import FloatArray
 
+FIRM_HOLD = 3.0
 _LEAST_AGREEMENT = 0.6  # the length of the mean of unit vectors
 _SIGNIFICANCE = 0.001
 
@@ -29,3 +32,30 @@ def axes_agree(guides: FloatArray) -> bool:
         if agreement > _LEAST_AGREEMENT and log_chance < np.log(_SIGNIFICANCE):
             return True
     return False
+
+
+def is_upright(free: Template, guides: FloatArray, places: FloatArray | None) -> bool:
+    """Judge a sample, given the template that it has when its curves may turn freely.
+
+    Axes also agree where half of the specimens lie upside down. Those all gain much by turning,
+    whereas nearly symmetric specimens that are turned by chance gain anything from nothing up.
+    """
+    if not axes_agree(guides):
+        return False
+    misfits = free.find_starts(guides, places).misfits
+    gains = free._replace(hold=Hold(1e6, 1.0)).find_starts(guides, places).misfits - misfits
+    gains = gains[gains > 0]
+    is_many = len(guides) / 4 <= len(gains) <= 3 * len(guides) / 4
+    return not (is_many and gains.mean() > max(2 * gains.std(), misfits.mean()))
+
+
+def needed_hold(held: Template, guides: FloatArray, places: FloatArray | None) -> Hold:
+    """Give the hold that keeps these curves upright, with a wide margin.
+
+    Where their shapes alone do so, none is needed, and a new curve may come in any pose.
+    """
+    firm, free = (
+        template.find_starts(guides, places).misfits + held.hold.slack
+        for template in (held, held._replace(hold=Hold()))
+    )
+    return held.hold._replace(factor=min(float((firm / free).max()) ** 2, held.hold.factor))

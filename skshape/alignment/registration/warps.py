@@ -163,8 +163,9 @@ def _fit_warps(
     n_planes: int,
     stiffness: float,
 ) -> FloatArray:
+    """Improve ``warps`` in place, and give their costs."""
     count = len(mean)
-    closed = warps.shape[1] > count
+    closed, costs = warps.shape[1] > count, np.empty(len(warps))
     values, slopes = np.empty_like(mean), np.empty_like(mean)
     for index in range(len(fields)):
         warp, target = warps[index], mean.copy()
@@ -190,7 +191,8 @@ def _fit_warps(
                 break
         for row in range(len(warp)):
             warps[index, row] = warp[row]
-    return warps
+        costs[index] = cost
+    return costs
 
 
 def fit_warps(
@@ -200,11 +202,12 @@ def fit_warps(
     closed: bool,
     can_turn: bool,
     begun: FloatArray | None,
-) -> FloatArray:
+) -> tuple[FloatArray, FloatArray]:
     """Give the positions (n_curves, n_edges + 1) on each curve that match the mean's points.
 
     ``fields`` and ``mean`` are as from `with_directions`. The points ``anchors`` stay where
     they are, as do the ends of an open curve. The search sets out from the warps ``begun``.
+    Also gives each warp's cost.
     """
     n_edges = len(mean) - (not closed)
     pinned = np.zeros(n_edges + 1, bool)
@@ -214,4 +217,4 @@ def fit_warps(
     n_planes = 0 if not can_turn else 1 if mean.shape[1] == 4 else 3
     can_shift = closed and not len(anchors)
     mean = np.require(mean, np.float64, ["C", "W"])
-    return _fit_warps(fields, mean, warps, pinned, can_shift, n_planes, _STIFFNESS)
+    return warps, _fit_warps(fields, mean, warps, pinned, can_shift, n_planes, _STIFFNESS)

@@ -1,0 +1,88 @@
+"""The parts of the registration, each against an oracle written another way."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.integrate import trapezoid
+from scipy.interpolate import CubicHermiteSpline
+from scipy.optimize import minimize
+from scipy.spatial.transform import Rotation
+
+from benchmarks.data import scramble
+from skshape.alignment.comparison import Comparison
+from skshape.alignment.registration import SmoothCurves, sample_finely, starts, warps
+from skshape.alignment.registration.splines import interpolate, read_curves, read_spline
+from skshape.alignment.registration.upright import axes_agree
+from tests.figures import KINDS, SQUARE, flower, polar
+
+
+def guides(curves, closed=True):
+    comparison = Comparison(64, closed, "start", False, False, True, True)
+    return SmoothCurves.of(sample_finely(curves, comparison), comparison).guides
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_the_spline_is_hermite_with_central_slopes(closed, rng):
+    curve, positions = rng.random((9, 3)), rng.uniform(-closed, 1 + closed, 50)
+    knots = np.arange(-18, 27) / 9 if closed else np.linspace(0, 1, 9)
+    points = np.tile(curve, (5, 1)) if closed else curve
+    oracle = CubicHermiteSpline(knots, points, np.gradient(points, knots, axis=0))
+    values, slopes = np.empty((2, 50, 3))
+    read_spline(curve, positions, closed, values, slopes)
+    assert_allclose(values, oracle(positions))
+    assert_allclose(slopes, oracle(positions, 1))
+
+
+def test_rows_are_interpolated_as_numpy_does(rng):
+    wanted, known = np.linspace(0, 1, 20), np.sort(np.c_[[0] * 3, rng.random((3, 6)), [1] * 3])
+    values = rng.random(8)
+    assert_allclose(
+        interpolate(wanted, known, values), [np.interp(wanted, k, values) for k in known]
+    )
+
+
+@pytest.mark.parametrize("n_dims", [2, 3])
+def test_best_correlations_are_signed_sums_of_singular_values(n_dims, rng):
+    moments = rng.normal(size=(200, n_dims, n_dims))
+    moments[:20, 1:] = 0  # as from straight lines
+    values = np.linalg.svd(moments, compute_uv=False)
+    values[:, -1] *= np.sign(np.linalg.det(moments))
+    assert_allclose(starts._best_correlations(moments), values.sum(axis=1), rtol=1e-4)
+
+
+@pytest.mark.parametrize(("closed", "n_dims"), KINDS)
+def test_warps_reach_the_minimum_that_a_general_optimiser_finds(closed, n_dims, rng):
+    pair = [flower(2, rng, closed=closed, n_dims=n_dims, n_vertices=150, noise=0.06) for _ in "ab"]
+    coarse = np.stack([curve[:: 6 if closed else 4] - curve.mean(axis=0) for curve in pair])
+    mean, fields = warps.with_directions(coarse / np.linalg.norm(coarse[0]), closed)
+    n_edges = 24 + closed
+
+    def cost(unknowns):
+        steps = np.exp(unknowns[4:])
+        warp = closed * unknowns[0] + np.r_[0, steps.cumsum()] / steps.sum()
+        turn = Rotation.from_rotvec(unknowns[1:4] * [n_dims == 3, n_dims == 3, 1]).as_matrix()
+        values = read_curves(fields[None], warp, closed).reshape(-1, 2, n_dims)
+        gaps = values @ turn[:n_dims, :n_dims] - np.resize(mean, values.shape)
+        squares, slopes = (gaps**2).sum(axis=(1, 2)), np.diff(warp) * n_edges
+        bending = warps._STIFFNESS * (slopes + 1 / slopes - 2).sum()
+        return trapezoid(squares, warp * n_edges) / 2 + trapezoid(squares) / 2 + bending
+
+    _, [found] = warps.fit_warps(fields[None], mean, np.empty(0, int), closed, True, None)
+    least = minimize(cost, np.zeros(4 + n_edges)).fun
+    assert least < 0.9 * cost(np.zeros(4 + n_edges))
+    assert found == pytest.approx(least, rel=0.01)
+
+
+@pytest.mark.parametrize("order", [2, 3, 4])
+def test_axes_agree_for_upright_shapes_even_with_no_long_axis(order, rng):
+    t = np.linspace(0, 2 * np.pi, 90, endpoint=False)
+    X = [polar(1 + 0.2 * np.cos(order * t) + 0.02 * np.cos(2 * t + rng.uniform(0, 7))) for _ in t]
+    assert axes_agree(guides(X))
+    assert not axes_agree(guides(scramble(X)))
+
+
+def test_axes_agree_in_space_but_not_among_a_few(rng):
+    X = [flower(3, rng, n_dims=3) * [2, 1, 1] for _ in range(12)]
+    assert axes_agree(guides(X))
+    assert not axes_agree(guides(scramble(X)))
+    assert not axes_agree(guides([SQUARE * [2, 1]] * 3))
