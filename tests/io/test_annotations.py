@@ -177,3 +177,9 @@ def test_yolo_follows_the_cameras_orientation(tmp_path):
 def test_yolo_without_its_picture_is_refused(tmp_path):
     with pytest.raises(ValueError, match="picture is missing"):
         read_shapes(save_text(tmp_path / "f.txt", f"0 {YOLO_ROW}\n"))
+
+
+def test_via_as_a_spreadsheet_saves_it(tmp_path):
+    shape = json.dumps(via_polygon(F_CORNERS)).replace('"', '""')
+    text = f'Tray 4\nFilename;Region_Shape_Attributes\nf.jpg;"{shape}"\n'
+    assert areas(read_shapes(save_text(tmp_path / "a.csv", text))) == [1100]

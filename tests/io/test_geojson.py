@@ -75,6 +75,7 @@ def test_qupath_classes_measurements_and_regions(tmp_path):
     features[2]["nucleusGeometry"] = {"type": "Polygon", "coordinates": [square(1, 6)]}
     shapes = read(tmp_path, collection(*features))
     assert (areas(shapes), shapes.labels.tolist()) == ([16, 25], ["Tumor: Positive", ""])
+    assert shapes.table["picture"].tolist() == ["a.json"] * 2
     assert shapes.table["DAB"].tolist() == [0.5, 0.25]
     reasons = "regions to ignore", "nuclei of cells", "regions round detections"
     assert shapes.left_out == {"a.json": dict.fromkeys(reasons, 1)}

@@ -67,7 +67,7 @@ def test_a_set_counts_its_points_and_lines(tmp_path, monkeypatch):
         for name, roi in rois.items():
             archive.writestr(f"set/{name}.roi", roi.tobytes() + bytes(5000))
     shapes = read_shapes(tmp_path / "RoiSet.zip")
-    assert areas(shapes) == [1100]
+    assert (areas(shapes), shapes.table["picture"][0]) == ([1100], "RoiSet.zip")
     assert shapes.left_out == {"RoiSet.zip": {"point ROIs": 1, "open lines among outlines": 1}}
     monkeypatch.setattr(imagej, "MAX_UNZIPPED_BYTES", 10000)
     with pytest.raises(ValueError, match="bytes when unzipped, past the limit"):

@@ -226,6 +226,12 @@ def test_a_tight_crop_is_not_cut():
     assert shapes.table[["touches_border", "n_holes"]].to_numpy().tolist() == [[True, 1]] * 2
 
 
+def test_a_crop_round_one_cell_leaves_out_its_neighbours():
+    crop = np.where(DISC, 5, np.where(distances(DISC.shape, (40, 60)) < 12, 6, 0))[41:120, 61:140]
+    shapes = read_shapes(crop)
+    assert (areas(shapes), shapes.left_out) == ([DISC.sum() - 0.5], {"mask-0": {CUT: 1}})
+
+
 def test_empty_fields_are_counted(tmp_path):
     save_image(tmp_path / "a.tif", field())
     save_image(tmp_path / "b.tif", 0 * field())

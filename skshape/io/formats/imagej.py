@@ -53,6 +53,8 @@ def read_rois(path: Path, options: ReadOptions) -> Contents:
             continue
         if found := _read_roi(roi, contents.left_out):
             found.id = PurePosixPath(name).stem
+            if path.suffix.lower() == ".zip" and found.name is None:
+                found.picture = found.picture or path.name  # a set stands for its picture
             contents.objects.append(found)
     settle_labels(contents.objects, options, ())
     stems = {path.stem, re.sub(r"(?i)[\s_.-]*roi(s|set)?$", "", path.stem)}

@@ -30,7 +30,11 @@ def read_json(path: Path, options: ReadOptions) -> Contents:
     for name, matches, read in _FORMATS:
         if matches(document):
             try:
-                return read(document, options)
+                contents = read(document, options)
             except KeyError as error:
                 raise ValueError(f"it looks like {name}, but an entry lacks {error}.") from error
+            for found in contents.objects:  # QuPath's file stands for the picture, which it omits
+                if "objectType" in found.properties and found.name is None:
+                    found.picture = found.picture or path.name
+            return contents
     raise NotShapesError("it is JSON, but not COCO, labelme, VIA or GeoJSON.")

@@ -1,6 +1,5 @@
 """The VGG Image Annotator's projects and exports: JSON of versions 1 to 3, and CSV of 1 and 2."""
 
-import csv
 import io
 import json
 from collections import Counter
@@ -19,6 +18,7 @@ from skshape.io.vocabulary import LABEL_WORDS
 # Version 3 stores a figure as its number and then these fields, or else as a list of vertices.
 _FIGURES = {2: ("rect", "x", "y", "width", "height"), 3: ("circle", "cx", "cy", "r")}
 _FIGURES[4] = ("ellipse", "cx", "cy", "rx", "ry")
+_SHAPE_COLUMN = "region_shape_attributes"
 _PATHS = {5: "polyline", 6: "polyline", 7: "polygon"}
 
 
@@ -40,7 +40,7 @@ def is_via(document: Any) -> bool:
 
 def is_via_table(text: str) -> bool:
     """Tell VIA's CSV from the start of its text."""
-    return "region_shape_attributes" in text[:300]
+    return _SHAPE_COLUMN in text[:2000].lower()
 
 
 def read_via(document: dict[str, Any], options: ReadOptions) -> Contents:
@@ -53,11 +53,15 @@ def read_via_table(path: Path, options: ReadOptions) -> Contents:
     """Read one curve per row of a CSV export, whose cells hold JSON."""
     import pandas as pd
 
-    text = read_text(path).lstrip("# ")
-    dialect = csv.Sniffer().sniff(text.partition("\n")[0], ",;\t")
-    table = pd.read_csv(io.StringIO(text), sep=dialect.delimiter, dtype=str).dropna(how="all")
-    columns = ["region_shape_attributes", "region_attributes", "file_attributes"]
-    table = table.rename(columns=str.strip).reindex(columns=["filename", *columns]).fillna("{}")
+    text = read_text(path)
+    text = text[text.rfind("\n", 0, text[:2000].lower().find(_SHAPE_COLUMN)) + 1 :].lstrip("# ")
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    table = pd.read_csv(io.StringIO(text), sep=delimiter, dtype=str).dropna(how="all")
+    table = table.rename(columns=lambda name: name.strip().lower())
+    if "filename" not in table:
+        raise ValueError("it looks like VIA, but has no column filename.")
+    columns = ["filename", _SHAPE_COLUMN, "region_attributes", "file_attributes"]
+    table = table.reindex(columns=columns).astype(object).fillna("{}")
     try:
         regions = [_Region(row[0], *map(json.loads, row[1:])) for row in table.to_numpy()]
     except json.JSONDecodeError as error:
@@ -112,7 +116,7 @@ def _read_regions(regions: Iterable[_Region], options: ReadOptions) -> Contents:
 def _ticked(value: Any) -> Any:
     """Turn a set of check boxes into the names of those that are ticked."""
     if isinstance(value, dict):
-        return ", ".join(key for key, is_ticked in value.items() if is_ticked)
+        return ", ".join(sorted(key for key, is_ticked in value.items() if is_ticked))
     return value
 
 
@@ -130,8 +134,10 @@ def _read_shape(shape: dict[str, Any], left_out: Counter[str]) -> ReadObject | N
         case "ellipse":
             angle = shape.get("theta", 0)
             points = ellipse(shape["cx"], shape["cy"], shape["rx"], shape["ry"], angle)
-        case _:
+        case "point":
             left_out["points"] += 1
             return None
+        case other:
+            raise ValueError(f"it looks like VIA, but {other!r} is not one of VIA's shapes.")
     reduce = longest_line if shape["name"] == "polyline" else outer_boundary
     return reduce([flip_y(points)], left_out)

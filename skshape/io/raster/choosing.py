@@ -29,8 +29,10 @@ def choose_objects(regions: Regions, options: ReadOptions, left_out: Counter[str
         chosen = _choose_pieces(regions, np.where(is_margin, 0, pieces.areas), options.objects)
         is_cut = pieces.contacts[chosen] > 0
     left_out["smaller pieces"] += len(pieces.areas) - len(chosen)
-    if len(chosen) == 1 or options.keep_cut:  # one object may be cropped tightly
+    # A lone object may be cropped tightly, and so is one that reaches all four sides.
+    if len(chosen) == 1 or options.keep_cut:
         return chosen
+    is_cut &= (pieces.boxes[chosen] != (0, 0, *regions.pixels.shape)).any(axis=1)
     left_out[CUT] += int(is_cut.sum())
     return chosen[~is_cut]
 

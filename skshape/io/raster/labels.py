@@ -204,6 +204,9 @@ def _sharpen(regions: Regions) -> Regions | None:
     pixels, runs, pieces = regions.pixels, regions.runs, regions.pieces
     sides = pieces.boxes[:, 2:] - pieces.boxes[:, :2]
     is_flat = pieces.areas > np.maximum(4 * sides.max(axis=1), sides.prod(axis=1) / 4)
+    ranks = np.unique(pieces.values, return_inverse=True)[1]
+    is_flat &= pieces.areas > np.bincount(ranks, pieces.areas)[ranks] / 3  # tones recur; ids do not
+    is_flat &= pieces.areas > pieces.areas.max() / 100
     ids = np.unique(pieces.values[is_flat])
     if (
         len(ids) < 2
@@ -211,8 +214,6 @@ def _sharpen(regions: Regions) -> Regions | None:
         or pieces.areas[is_flat].sum() < 0.6 * pieces.areas.sum()
     ):
         return None
-    if len(ids) < 0.6 * is_flat.sum():
-        return None  # tones recur, and ids do not
     in_patch = np.repeat(np.r_[is_flat, False][pieces.owners], np.diff(runs.starts))
     nearest = _nearest(pixels, in_patch.reshape(pixels.shape))
     pixels = np.where(pixels > nearest // 2, nearest, 0)
