@@ -15,6 +15,7 @@ from skshape.parameters import check_count, check_option
 from skshape.threads import batches, run_each
 
 MAX_POINTS = 1024
+_FEWEST_PARTIAL = 16
 _SWITCHES = "closed", "mirror", "directed", "normalize_size", "normalize_rotation"
 _LAGS = np.array([2, 4, 8, 14, 22]) / 64  # as fractions of the curve
 _WARP_PENALTY = 0.08  # for each point skipped or repeated: about the cost of a good match
@@ -43,6 +44,7 @@ class Comparison(NamedTuple):
     normalize_rotation: bool
     in_phase: bool = False
     pixels: PixelFilter | None = None
+    partial: bool = False
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> "Comparison":
@@ -50,9 +52,17 @@ class Comparison(NamedTuple):
         n_points = check_count(parameters["n_points"], "n_points", 4, MAX_POINTS)
         check_option(parameters["align"], "align", ("elastic", "start", None))
         switches = {name: parameters[name] for name in _SWITCHES}
+        switches["partial"] = parameters.get("partial", False)
         for name, value in switches.items():
             check_option(value, name, (True, False))
         switches = {name: bool(value) for name, value in switches.items()}
+        if switches["partial"] and parameters["align"] is None:
+            raise ValueError(
+                "partial=True searches for where a piece lies, but align=None trusts the given "
+                'order. Pass align="elastic".'
+            )
+        if switches["partial"] and n_points < _FEWEST_PARTIAL:
+            raise ValueError(f"partial=True needs n_points of {_FEWEST_PARTIAL} or more.")
         return cls(n_points=n_points, align=parameters["align"], in_phase=True, **switches)
 
     @property
@@ -114,13 +124,13 @@ class Comparison(NamedTuple):
         return result
 
     def describe(
-        self, points: FloatArray, sizes: FloatArray, lags: FloatArray = _LAGS
+        self, points: FloatArray, sizes: FloatArray, lags: FloatArray = _LAGS, local: bool = False
     ) -> FloatArray:
         """Turn (n_curves, ..., n_points, n_dims) into descriptors, with any pose that counts."""
         n_points = points.shape[-2]
         flat = np.require(points, np.float64, ["C", "W"]).reshape(-1, *points.shape[-2:])
         steps = np.maximum(np.rint(lags * n_points), 1).astype(np.int64)
-        shape = describe_points(flat, steps, self.closed)
+        shape = describe_points(flat, steps, self.closed, local)
         features = [shape.reshape(*points.shape[:-1], shape.shape[-1])]
         if not self.normalize_size:
             log_sizes = _SIZE_WEIGHT * np.log(sizes)[(..., *[None] * (points.ndim - sizes.ndim))]

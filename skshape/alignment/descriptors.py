@@ -16,30 +16,43 @@ _FLAT = 0.02  # offsets across the tangent below this are noise, and are not sca
 
 @kernel
 def _set_offsets(
-    points: FloatArray, tangents: FloatArray, lag: int, closed: bool, offsets: FloatArray
+    points: FloatArray,
+    tangents: FloatArray,
+    lag: int,
+    closed: bool,
+    spacing: float,
+    offsets: FloatArray,
 ) -> None:
     """Fill (1 + n_normal, n_points) with the steps' translations, along and across the tangent.
 
     They are scaled by the longest, and across again by the root of their spread, so that gentle
-    curves are not drowned by sharp ones.
+    curves are not drowned by sharp ones. Given the points' ``spacing``, they are scaled by the
+    lag's own length instead, which a piece of the curve shares with the whole.
     """
     n_points, across = points.shape[1], 0.0
     scale = 1 / (fill_step_translations(points, tangents, lag, closed, offsets) + 1e-6)
+    if spacing:
+        scale = 1 / (abs(lag) * spacing)
     for row in range(1, len(offsets)):
         for here in range(n_points):
             across += offsets[row, here] ** 2
     for row in range(len(offsets)):
         factor = _ALONG if row == 0 else 1 / np.sqrt(2 * scale * np.sqrt(across / n_points) + _FLAT)
+        if spacing and row:
+            factor = 1.0
         for here in range(n_points):
             offsets[row, here] *= scale * factor
 
 
 @kernel
-def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatArray:
+def describe_points(
+    curves: FloatArray, lags: IntArray, closed: bool, local: bool = False
+) -> FloatArray:
     """Give float32 (n_curves, n_points, n_features): the translations each way to ``lags``.
 
     In space a frame may roll about its tangent, so the two offsets across it are given by their
-    lengths and the angle between them, whose sign tells a curve from its mirror image.
+    lengths and the angle between them, whose sign tells a curve from its mirror image. A ``local``
+    descriptor depends only on the stretch that its lags span.
     """
     n_curves, n_points, n_dims = curves.shape
     per_lag = 4 if n_dims == 2 else 6
@@ -66,9 +79,10 @@ def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatAr
         for axis in range(n_dims):
             for here in range(n_points):
                 tangents[axis, here] /= length
+        spacing = length / 2 if local else 0.0
         for rank, lag in enumerate(lags):
-            _set_offsets(points, tangents, lag, closed, ahead)
-            _set_offsets(points, tangents, -lag, closed, behind)
+            _set_offsets(points, tangents, lag, closed, spacing, ahead)
+            _set_offsets(points, tangents, -lag, closed, spacing, behind)
             weight, column = lag**-_SHORT_FIRST / np.sqrt(total_weight), max(per_lag * rank - 2, 0)
             for here in range(n_points):
                 one, other = ahead[1, here], behind[1, here]
@@ -89,3 +103,10 @@ def describe_points(curves: FloatArray, lags: IntArray, closed: bool) -> FloatAr
                     features[curve, here, column + per_lag - 2] = weight * ahead[0, here]
                     features[curve, here, column + per_lag - 1] = weight * behind[0, here]
     return features
+
+
+def feature_reaches(lags: IntArray, n_dims: int) -> IntArray:
+    """Give (n_features, 2): how many points behind and ahead each of `describe_points` looks."""
+    across = [(0, 1), (1, 0)] + [(1, 1)] * (2 * n_dims - 4)
+    sides = [across + [(0, 1), (1, 0)] * bool(rank) for rank in range(len(lags))]
+    return np.concatenate([lag * np.array(side) for lag, side in zip(lags, sides, strict=True)])

@@ -34,11 +34,14 @@ def pack(gallery: FloatArray, members: IntArray, first: int, tile: FloatArray) -
 
 
 @kernel
-def fill_costs(query: FloatArray, tile: FloatArray, costs: FloatArray) -> None:
+def fill_costs(
+    query: FloatArray, tile: FloatArray, costs: FloatArray, features: IntArray | None = None
+) -> None:
     """Put the distance from the query's point i to the tile's point j in row ``i * pitch + j``.
 
     Differences, rather than a matrix product, give exactly zero for equal descriptors and the
-    same bits in any batch. Blocks of four by two points keep the sums in registers.
+    same bits in any batch. Blocks of four by two points keep the sums in registers. Only
+    the listed ``features`` count, if there is a list.
     """
     n_rows, n_features = query.shape
     n_columns, pitch = len(tile) // n_features, len(costs) // n_rows
@@ -48,7 +51,8 @@ def fill_costs(query: FloatArray, tile: FloatArray, costs: FloatArray) -> None:
         for j0 in range(0, n_columns, 2):
             j1 = min(j0 + 1, n_columns - 1)
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = spread(0.0)
-            for feature in range(n_features):
+            for rank in range(n_features if features is None else len(features)):
+                feature = rank if features is None else features[rank]
                 a, b = load(tile, j0 * n_features + feature), load(tile, j1 * n_features + feature)
                 q0, q1 = spread(row0[feature]), spread(row1[feature])
                 q2, q3 = spread(row2[feature]), spread(row3[feature])

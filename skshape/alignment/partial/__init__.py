@@ -1,0 +1,1 @@
+"""Match pieces of curves with whole ones."""

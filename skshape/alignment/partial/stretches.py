@@ -1,0 +1,60 @@
+"""Find the intact stretch of a damaged outline, and cut stretches out of sampled curves."""
+
+import numpy as np
+
+from skshape.alignment.partial.pieces import Pieces, Placement
+from skshape.alignment.partial.viterbi import STRIDE
+from skshape.arrays import FloatArray, IntArray
+
+_TOLERANCES = 0.02, 0.08  # the least and greatest gap in one feature that still counts as a match
+
+
+def read_at(curves: FloatArray, positions: FloatArray, closed: bool) -> FloatArray:
+    """Read evenly sampled (n_curves, n_points, n_dims) at fractions (n_curves, n_wanted)."""
+    n_points, everyone = curves.shape[1], np.arange(len(curves))[:, None]
+    places = positions * n_points if closed else np.clip(positions, 0, 1) * (n_points - 1)
+    tails = np.floor(places).astype(int)
+    tail, head = curves[everyone, tails % n_points], curves[everyone, (tails + 1) % n_points]
+    return tail + (places - tails)[..., None] * (head - tail)
+
+
+def intact_stretches(
+    outline: Pieces, ladder: list[FloatArray], members: IntArray, placement: Placement
+) -> FloatArray:
+    """Give (n_members, 2): the start and length of the stretch that matches each whole best.
+
+    Both are fractions of the sampled outline. A feature that lies within the stretch counts for it
+    if it matches, and against it if not. A length of 1 means that nothing is damaged.
+    """
+    n_rows = outline.descriptors.shape[2]
+    matched = [
+        ladder[rung][member, columns % ladder[rung].shape[1]]
+        for member, rung, columns in zip(members, placement.rungs, placement.columns, strict=True)
+    ]
+    gaps = np.abs(outline.descriptors[0, placement.readings] - matched)
+    tolerances = np.clip(4 * np.median(gaps, axis=(1, 2), keepdims=True), *_TOLERANCES)
+    gains = np.maximum(1 - gaps / tolerances, -_WORST)
+    sums = np.cumsum(np.concatenate([0 * gains[:, :1], gains, gains], axis=1), axis=1)
+    behind, ahead = -(-outline.reaches().T // STRIDE)
+    starts, lengths = np.arange(n_rows)[:, None, None], np.arange(n_rows // 4, n_rows)[:, None]
+    first, features = starts + behind, np.arange(len(behind))
+    last = np.maximum(starts + lengths - ahead + 1, first)
+    scores = (sums[:, last, features] - sums[:, first, features]).sum(axis=-1)
+    best = np.unravel_index(scores.reshape(len(scores), -1).argmax(axis=1), scores.shape[1:])
+    start, length = best[0] / n_rows, lengths[best[1], 0] / n_rows
+    length[gains.sum(axis=(1, 2)) >= scores.max(axis=(1, 2))] = 1
+    readings = np.array(outline.comparison.readings(outline.samples.points.shape[-1]))
+    return np.column_stack([np.where(readings[placement.readings, 1], -start - length, start) % 1, length])
+
+
+_WORST = 2
+
+
+def cut_arcs(outline: Pieces, stretches: FloatArray) -> list[FloatArray]:
+    """Cut stretches from `intact_stretches` out of the outline, in its input's coordinates."""
+    points = outline.samples.in_input_coordinates()
+    n_points = points.shape[1]
+    return [
+        read_at(points, np.linspace(start, start + length, round(length * n_points) + 1)[None], True)[0]
+        for start, length in stretches
+    ]
