@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.warping import fit_rotations, warp
+from skshape.alignment.partial.fitting import fit_piece, locate_stretch
+from skshape.alignment.partial.pieces import open_at_gap
+from skshape.alignment.warping import fit_similarity, warp
 from skshape.arrays import BoolArray, FloatArray
 from skshape.curves import Samples, check_curve, check_curves
 
@@ -60,13 +62,20 @@ class Alignment(NamedTuple):
         As from `pairwise_shape_distances`.
     points, reference_points : ndarray of shape (n_points, n_dims)
         Matched points, each in its own curve's coordinates. They go round exactly once, and lie
-        on the low-passed curves, so they cut the sharpest corners.
+        on the low-passed curves, so they cut the sharpest corners. Of a piece, they cover only the
+        stretch that matched.
     rotation : ndarray of shape (n_dims, n_dims)
     scale : float
     translation : ndarray of shape (n_dims,)
         ``scale * points @ rotation.T + translation`` lies over ``reference_points``.
     mirrored : bool
         Whether ``rotation`` includes a reflection.
+    stretch, reference_stretch : tuple of float
+        Where the match starts and stops on each curve, as fractions of its length from its first
+        vertex, in the order of its vertices. A stop beyond 1 has passed an outline's first vertex.
+        Both are (0, 1) unless ``partial=True``.
+    share : float
+        How much of the reference's length was matched.
     """
 
     distance: float
@@ -76,6 +85,12 @@ class Alignment(NamedTuple):
     scale: float
     translation: FloatArray
     mirrored: bool
+    stretch: tuple[float, float] = (0.0, 1.0)
+    reference_stretch: tuple[float, float] = (0.0, 1.0)
+
+    @property
+    def share(self) -> float:
+        return self.reference_stretch[1] - self.reference_stretch[0]
 
     def transform(self, curve: ArrayLike) -> FloatArray:
         """Move points from the curve's coordinates to the reference's."""
@@ -93,6 +108,7 @@ def find_alignment(
     directed: bool = False,
     normalize_size: bool = True,
     normalize_rotation: bool = True,
+    partial: bool = False,
 ) -> Alignment:
     """Match a curve with a reference: start, direction, mirror, warp, rotation and scale.
 
@@ -101,20 +117,30 @@ def find_alignment(
     curve, reference : array-like of shape (n_vertices, 2 or 3)
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation
         As in `pairwise_shape_distances`.
+    partial : bool, default=False
+        ``curve`` may be a piece of ``reference``, or a damaged copy.
+
+    Returns
+    -------
+    Alignment
 
     Examples
     --------
     >>> triangle = np.array([[0, 0], [4, 0], [0, 3]])
     >>> round(find_alignment(2 * triangle[::-1], triangle).scale, 6)
     0.5
+    >>> corner = np.linspace([2, 0], [0, 0]).tolist() + np.linspace([0, 0], [0, 3]).tolist()
+    >>> piece = find_alignment(corner, triangle, partial=True, normalize_size=False)
+    >>> round(piece.share, 1)
+    0.4
     """
     comparison = Comparison.from_parameters(locals())
     pair = [
-        check_curve(curve, closed=closed),
+        check_curve(curve, closed=closed and not partial),
         check_curve(reference, closed=closed, name="reference"),
     ]
     check_curves(pair, closed=False, name="(curve, reference)")
-    return align_pair(pair, comparison)
+    return _align_piece(pair, comparison) if partial else align_pair(pair, comparison)
 
 
 def align_pair(curves: list[FloatArray], comparison: Comparison) -> Alignment:
@@ -125,13 +151,33 @@ def align_pair(curves: list[FloatArray], comparison: Comparison) -> Alignment:
     matched = align(moving, template, comparison)
     points, target = matched.in_input_coordinates()[0], fixed.in_input_coordinates()[0]
     mirrored = bool(matched.mirrored[0] ^ fixed.mirrored[0])
-    rotation = np.diag([-1.0 if mirrored else 1.0, 1.0, 1.0][: points.shape[1]])
-    centred, goal = points - points.mean(axis=0), target - target.mean(axis=0)
-    if comparison.normalize_rotation:
-        rotation = fit_rotations(centred @ rotation, goal) @ rotation
-    scale = (
-        float(np.linalg.norm(goal) / np.linalg.norm(centred)) if comparison.normalize_size else 1.0
-    )
-    translation = target.mean(axis=0) - scale * rotation @ points.mean(axis=0)
     distance = float(comparison.costs(moving.descriptors, template[None]).min())
-    return Alignment(distance, points, target, rotation, scale, translation, mirrored)
+    return _superimpose(distance, points, target, mirrored, comparison)
+
+
+def _align_piece(curves: list[FloatArray], comparison: Comparison) -> Alignment:
+    fit = fit_piece(curves[0], curves[1], comparison)
+    if fit.is_intact:
+        return align_pair(curves, comparison)._replace(distance=fit.distance)
+    arc = open_at_gap(curves[0]) if comparison.closed else curves[0]
+    # An arc's length leaves out its gap, if the gap is where its vertices end.
+    is_listed_open = arc is not None and (arc[0] == curves[0][0]).all()
+    return _superimpose(
+        fit.distance, fit.points, fit.whole_points, fit.mirrored, comparison
+    )._replace(
+        stretch=(0.0, 1.0) if is_listed_open else locate_stretch(fit.points, curves[0], True),
+        reference_stretch=locate_stretch(fit.whole_points, curves[1], comparison.closed),
+    )
+
+
+def _superimpose(
+    distance: float, points: FloatArray, target: FloatArray, mirrored: bool, comparison: Comparison
+) -> Alignment:
+    motion = fit_similarity(
+        points,
+        target,
+        rotate=comparison.normalize_rotation,
+        rescale=comparison.normalize_size,
+        mirrored=mirrored,
+    )
+    return Alignment(distance, points, target, *motion, mirrored)

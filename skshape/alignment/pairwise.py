@@ -3,6 +3,7 @@
 import numpy as np
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.partial.pieces import Pieces, describe_wholes, sample_finely, sort_pieces
 from skshape.arrays import Curves, FloatArray
 from skshape.curves import Samples, check_curves
 from skshape.threads import batches, run_each
@@ -18,6 +19,23 @@ def _match_rows(
     return comparison.costs(descriptors, gallery[first_column:]).min(axis=1)
 
 
+def _match_pieces(pieces: Pieces, *ladder: FloatArray) -> FloatArray:
+    return pieces.costs(list(ladder))
+
+
+def _partial_distances(
+    curves: list[FloatArray], wholes: list[FloatArray], comparison: Comparison, n_jobs: int | None
+) -> FloatArray:
+    distances, kinds = np.empty((len(curves), len(wholes))), sort_pieces(curves, comparison)
+    for columns in batches(len(wholes), 4 * comparison.batch_size):
+        ladder = describe_wholes(sample_finely(wholes[columns], comparison, n_jobs), comparison)
+        for rows, pieces in kinds:
+            groups = [pieces.take(batch) for batch in batches(len(rows), 16)]
+            blocks = run_each(_match_pieces, groups, *ladder, n_jobs=n_jobs)
+            distances[rows, columns] = np.concatenate(blocks)
+    return distances
+
+
 def pairwise_shape_distances(
     X: Curves,
     Y: Curves | None = None,
@@ -29,6 +47,7 @@ def pairwise_shape_distances(
     directed: bool = False,
     normalize_size: bool = True,
     normalize_rotation: bool = True,
+    partial: bool = False,
     n_jobs: int | None = None,
 ) -> FloatArray:
     """Give the elastic distance from each curve of ``X`` to each of ``Y``.
@@ -52,6 +71,11 @@ def pairwise_shape_distances(
         For open curves: the drawing direction matters.
     normalize_size, normalize_rotation : bool, default=True
         Turn one off where size or orientation is the signal.
+    partial : bool, default=False
+        Each curve of ``X`` may be a piece of one of ``Y``, which are whole: an open arc, or an
+        outline with an unmarked break, bite or overlap. ``closed`` then describes ``Y``. The
+        distance is to the stretch that suits best, so it is not symmetric, nor quite zero for a
+        piece of the same curve.
     n_jobs : int, optional
         As in scikit-learn. It never changes the result.
 
@@ -66,6 +90,11 @@ def pairwise_shape_distances(
     array([[False,  True]])
     """
     comparison = Comparison.from_parameters(locals())
+    if partial:
+        curves = check_curves(X, closed=closed and Y is None)
+        n_dims = curves[0].shape[1]
+        wholes = curves if Y is None else check_curves(Y, closed=closed, n_dims=n_dims, name="Y")
+        return _partial_distances(curves, wholes, comparison, n_jobs)
     queries = others = comparison.sample(check_curves(X, closed=closed), n_jobs)
     if Y is not None:
         curves = check_curves(Y, closed=closed, n_dims=queries.points.shape[-1], name="Y")

@@ -59,3 +59,18 @@ def fit_rotations(curves: FloatArray, reference: FloatArray) -> FloatArray:
     """Give the rotations R for which ``curve @ R.T`` lies nearest the reference, both centred."""
     moments = np.swapaxes(reference - reference.mean(axis=-2, keepdims=True), -1, -2) @ curves
     return nearest_rotations(moments)
+
+
+def fit_similarity(
+    points: FloatArray, target: FloatArray, *, rotate: bool, rescale: bool, mirrored: bool = False
+) -> tuple[FloatArray, float, FloatArray]:
+    """Give the rotation, scale and translation that lay ``points`` over ``target``.
+
+    The rotation includes a reflection if ``mirrored``. Sizes are made equal, if at all.
+    """
+    rotation = np.diag([-1.0 if mirrored else 1.0, 1.0, 1.0][: points.shape[1]])
+    centred, goal = points - points.mean(axis=0), target - target.mean(axis=0)
+    if rotate:
+        rotation = fit_rotations(centred @ rotation, goal) @ rotation
+    scale = float(np.linalg.norm(goal) / np.linalg.norm(centred)) if rescale else 1.0
+    return rotation, scale, target.mean(axis=0) - scale * rotation @ points.mean(axis=0)

@@ -13,7 +13,7 @@ from skshape.alignment.descriptors import describe_points, feature_reaches
 from skshape.alignment.partial.viterbi import BLOCK, STRIDE, match_pieces
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import kernel, require_alike
-from skshape.curves import Samples, check_curves, drop_repeats_and_spurs
+from skshape.curves import Samples, drop_repeats_and_spurs
 from skshape.curves.sampling import average_bins
 
 FINENESS = 4  # curves are kept at this many times n_points, and every rung is drawn from those
@@ -31,11 +31,6 @@ def open_at_gap(curve: FloatArray) -> FloatArray | None:
     if longest > max(3 * second, 0.01 * edges.sum()) or longest > 0.499 * edges.sum():
         return np.roll(vertices, -1 - gap, axis=0)
     return None
-
-
-def check_pieces(X: object, *, n_dims: int | None = None, name: str = "X") -> list[FloatArray]:
-    """Check curves that may be open or closed."""
-    return check_curves(X, closed=False, n_dims=n_dims, name=name)  # type: ignore[arg-type]
 
 
 def sample_finely(
@@ -171,9 +166,7 @@ class Pieces(NamedTuple):
         return Placement(flat.min(axis=0), readings, rungs[ranks], columns, positions)
 
 
-def sort_pieces(
-    curves: list[FloatArray], comparison: Comparison
-) -> list[tuple[IntArray, Pieces]]:
+def sort_pieces(curves: list[FloatArray], comparison: Comparison) -> list[tuple[IntArray, Pieces]]:
     """Part checked queries into arcs and outlines, and give each kind with its rows."""
     arcs = [open_at_gap(curve) if comparison.closed else curve for curve in curves]
     kinds = []

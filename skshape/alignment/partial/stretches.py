@@ -3,10 +3,14 @@
 import numpy as np
 
 from skshape.alignment.partial.pieces import Pieces, Placement
+from skshape.alignment.partial.scars import beside_breaks, beside_necks
 from skshape.alignment.partial.viterbi import STRIDE
 from skshape.arrays import FloatArray, IntArray
 
 _TOLERANCES = 0.02, 0.08  # the least and greatest gap in one feature that still counts as a match
+_WORST = 2  # what a feature that does not match costs, where a perfect one gains 1
+_N_GUIDES = 2  # the best wholes, whose own paths suggest where to cut
+NOISE = 0.02  # a cost that the ladder's spacing alone can cause
 
 
 def read_at(curves: FloatArray, positions: FloatArray, closed: bool) -> FloatArray:
@@ -44,10 +48,9 @@ def intact_stretches(
     start, length = best[0] / n_rows, lengths[best[1], 0] / n_rows
     length[gains.sum(axis=(1, 2)) >= scores.max(axis=(1, 2))] = 1
     readings = np.array(outline.comparison.readings(outline.samples.points.shape[-1]))
-    return np.column_stack([np.where(readings[placement.readings, 1], -start - length, start) % 1, length])
-
-
-_WORST = 2
+    return np.column_stack(
+        [np.where(readings[placement.readings, 1], -start - length, start) % 1, length]
+    )
 
 
 def cut_arcs(outline: Pieces, stretches: FloatArray) -> list[FloatArray]:
@@ -55,6 +58,28 @@ def cut_arcs(outline: Pieces, stretches: FloatArray) -> list[FloatArray]:
     points = outline.samples.in_input_coordinates()
     n_points = points.shape[1]
     return [
-        read_at(points, np.linspace(start, start + length, round(length * n_points) + 1)[None], True)[0]
+        read_at(
+            points, np.linspace(start, start + length, round(length * n_points) + 1)[None], True
+        )[0]
         for start, length in stretches
     ]
+
+
+def choose_cut(
+    outline: Pieces, ladder: list[FloatArray], members: IntArray, costs: FloatArray
+) -> tuple[Pieces, float]:
+    """Give the arc of one outline that is best explained by a whole, and its share of the outline.
+
+    ``costs`` are the outline's own on ``members``. An arc with known ends matches more sharply,
+    since no feature of it reaches into the damage. Longer arcs with more detail count for more.
+    """
+    points, guides = outline.samples.points[0], members[np.argsort(costs)[:_N_GUIDES]]
+    found = [[[0, 1]], intact_stretches(outline, ladder, guides, outline.place(ladder, guides))]
+    if points.shape[1] == 2:
+        found += [beside_breaks(points), beside_necks(points)]
+    stretches = np.unique(np.concatenate(found), axis=0)
+    arcs = Pieces.of(cut_arcs(outline, stretches), outline.comparison, closed=False)
+    gains = np.log((arcs.detail()[:, None] + NOISE) / (arcs.costs(ladder, members) + NOISE))
+    evidence = (gains * stretches[:, 1:] ** 0.75 - np.log(costs + NOISE)).max(axis=1)
+    best = int(evidence.argmax())
+    return arcs.take(slice(best, best + 1)), float(stretches[best, 1])
