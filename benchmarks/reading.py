@@ -1,11 +1,14 @@
 """How fast shapes are read, beside Pillow with OpenCV. Run as ``python -m benchmarks.reading``."""
 
+import resource
 import tempfile
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
 import numpy as np
+import pandas as pd
 from PIL import Image
 from scipy.spatial import KDTree
 
@@ -76,6 +79,35 @@ def outline_rows():
             yield suffix, writing, best_time(partial(read_shapes, path), repeats=1)
 
 
+def write_long_table(path, n_curves):
+    angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    with open(path, "w") as file:
+        file.write("image,id,species,x,y\n")
+        for index in range(n_curves):
+            radii = 30 + 5 * np.cos(3 * angles + index)
+            points = 100 + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+            start = f"plate_{index // 50}.tif,{index % 50},species {index % 7}"
+            file.writelines(f"{start},{x!r},{y!r}\n" for x, y in points.tolist())
+
+
+def split_with_pandas(path):
+    table = pd.read_csv(path)
+    return [rows[["x", "y"]].to_numpy() for _, rows in table.groupby(["image", "id"], sort=False)]
+
+
+def measure_in_this_process(read, path):
+    seconds = best_time(partial(read, path), repeats=1)
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def table_rows(n_curves=25_000):
+    with tempfile.TemporaryDirectory() as folder:
+        write_long_table(path := Path(folder, "long.csv"), n_curves)
+        for name, read in [("pandas and groupby", split_with_pandas), ("read_shapes", read_shapes)]:
+            with get_context("spawn").Pool(1) as pool:
+                yield name, *pool.apply(measure_in_this_process, (read, path))
+
+
 def main():
     cv2.setNumThreads(1)
     print_table("The 1,400 MPEG-7 images", ["Reader", "Seconds", "Ratio"], folder_rows())
@@ -86,6 +118,7 @@ def main():
     )
     print_table("Label images", ["Objects", "Seconds", "Microseconds each"], label_rows())
     print_table("A million vertices", ["Format", "Write, s", "Read, s"], outline_rows())
+    print_table("A CSV of five million rows", ["Reader", "Seconds", "Peak, GB"], table_rows())
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from skshape.io.contents import Contents, ReadObject
 from skshape.io.formats import IMAGE_SUFFIXES
@@ -34,7 +33,7 @@ def gather_shapes(sources: list[Source], files: list[Contents], closed: bool) ->
         np.array(names, str),
         closed,
         left_out,
-        pd.DataFrame(rows),
+        rows,
         _landmarks(objects),
     )
     if not curves:

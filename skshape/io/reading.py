@@ -16,6 +16,7 @@ from skshape.io.gathering import gather_shapes
 from skshape.io.limits import check_limit
 from skshape.io.options import Column, ReadOptions
 from skshape.io.raster.masks import read_mask
+from skshape.io.raster.pairs import find_photographs_with_masks
 from skshape.io.shapes import Shapes
 from skshape.io.sources import Source, list_sources
 from skshape.io.text import TEXT_SUFFIXES
@@ -163,6 +164,11 @@ def _read_all(
         name = Path(source.name.casefold())
         if source.suffix not in TEXT_SUFFIXES and not annotated.isdisjoint([name.name, name.stem]):
             results[index] = _passed_over("photographs with annotations")
+    unread = {
+        s.data: i for i, s in enumerate(sources) if i not in results and isinstance(s.data, Path)
+    }
+    for path in find_photographs_with_masks(list(unread)):
+        results[unread[path]] = _passed_over("photographs with masks")
     read([index for index in range(len(sources)) if index not in results])
     bar.update(len(sources) - bar.n)
     return _settle_errors(sources, [results[index] for index in range(len(sources))], on_error)

@@ -17,6 +17,26 @@ COLUMNS = ("name", "label", "file", "picture", "object", "touches_border", "n_ho
 _MAX_REASONS = 8
 
 
+class _Table:
+    """The field that holds the table. It is built on first use, which most programs never make."""
+
+    def __set__(self, shapes: "Shapes", rows: pd.DataFrame | list[dict[str, Any]] | None) -> None:
+        vars(shapes)["_rows"] = rows
+
+    def __get__(self, shapes: "Shapes | None", owner: type) -> pd.DataFrame:
+        if shapes is None:
+            return None  # the field's default
+        stored = vars(shapes)
+        if "_table" not in stored:
+            rows = [{}] * len(shapes) if stored["_rows"] is None else stored["_rows"]
+            table = pd.DataFrame(rows).reset_index(drop=True)
+            table["name"] = list(map(str, shapes.names))
+            table["label"] = [str(label) or None for label in shapes.labels]
+            table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table.columns])))
+            stored["_table"] = table.astype({"touches_border": "boolean", "n_holes": "Int64"})
+        return stored["_table"]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Shapes:
     """Curves read from files or masks, with their table and a count of what was left out.
@@ -63,17 +83,8 @@ class Shapes:
     names: NDArray[np.str_]
     closed: bool
     left_out: dict[str, dict[str, int]]
-    table: pd.DataFrame = None  # type: ignore[assignment]
+    table: _Table = _Table()
     landmarks: list[FloatArray] | None = None
-
-    def __post_init__(self) -> None:
-        table = pd.DataFrame(index=range(len(self))) if self.table is None else self.table
-        table = table.reset_index(drop=True).assign(
-            name=list(map(str, self.names)), label=[str(label) or None for label in self.labels]
-        )
-        table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table.columns])))
-        types = {"touches_border": "boolean", "n_holes": "Int64"}
-        object.__setattr__(self, "table", table.astype(types))
 
     def __len__(self) -> int:
         return len(self.curves)

@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -34,11 +34,11 @@ class Source:
     """The folders that give its class, if any do."""
     is_listed: bool = False
     """Whether it was found in a folder or by a pattern, and not asked for by name."""
+    suffix: str = field(init=False)
+    """In lower case. It is empty for an array."""
 
-    @property
-    def suffix(self) -> str:
-        """The suffix in lower case, which is empty for an array."""
-        return format_suffix(self.data) if isinstance(self.data, Path) else ""
+    def __post_init__(self) -> None:
+        self.suffix = format_suffix(self.data) if isinstance(self.data, Path) else ""
 
     @property
     def label(self) -> str:

@@ -18,8 +18,9 @@ TEXT_SUFFIXES = (
 
 def format_suffix(path: Path) -> str:
     """Give the suffix that names a file's format, in lower case: .csv for leaves.csv.gz."""
-    suffix, inner = path.suffix.lower(), Path(path.stem).suffix.lower()
-    return inner if suffix == ".gz" and inner in TEXT_SUFFIXES else suffix
+    if (suffix := path.suffix.lower()) != ".gz":
+        return suffix
+    return inner if (inner := Path(path.stem).suffix.lower()) in TEXT_SUFFIXES else suffix
 
 
 def read_text(path: Path) -> str:

@@ -78,6 +78,12 @@ def test_data_named_like_a_licence_is_read(tmp_path):
         assert (shapes.labels.tolist(), shapes.left_out) == (["citation", "learjet"], {})
 
 
+def test_a_photograph_beside_its_masks_is_not_read_again(tmp_path):
+    shapes = read_shapes(fill(tmp_path, "a.tif", "a_cp_masks.png", "b.tif"))
+    assert shapes.names.tolist() == ["a_cp_masks.png", "b.tif"]
+    assert shapes.left_out == {"a.tif": {"photographs with masks": 1}}
+
+
 def test_an_empty_field_of_view_is_counted(tmp_path):
     save_image(fill(tmp_path, "a.png") / "b.png", np.zeros((9, 9), np.uint8))
     assert read_shapes(tmp_path).left_out == {"b.png": {"blank pictures": 1}}

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,7 +46,20 @@ def test_columns_part_curves(header, keys, ids, curves, tmp_path):
 @PLACINGS
 @pytest.mark.parametrize("header", ["", "x,y\n"])
 @pytest.mark.parametrize(
-    "between", ["", ",", "NaN,NaN", "NA,NA", "# next", "x,y", "Leaf 2\n\nx,y", ">", "leaf,2", "30"]
+    "between",
+    [
+        "",
+        ",",
+        "NaN,NaN",
+        "NA,NA",
+        "# next",
+        "x,y",
+        "Leaf 2\n\nx,y",
+        ">",
+        "leaf,2",
+        "30",
+        "-999,-999",
+    ],
 )
 def test_rows_part_curves(between, header, curves, tmp_path):
     shapes = read(tmp_path, header + f"{between}\n".join(map(rows, curves)))
@@ -128,6 +143,19 @@ def test_a_line_that_doubles_back_is_parted_where_the_other_lines_are(tmp_path):
     assert_array_equal(read(tmp_path, "\n".join(map(rows, curves))).curves, curves)
 
 
+@pytest.mark.parametrize("first", range(3))
+def test_two_outlines_under_one_class_are_refused(first, tmp_path):
+    with pytest.raises(ValueError, match="id_columns="):
+        read(tmp_path, long_table("species", "oak oak", STACKED[first : first + 2]))
+
+
+def test_a_row_of_means_and_a_hole_are_counted(tmp_path):
+    shapes = read(tmp_path, rows(APART[0]) + "\n300,320\n")
+    assert (len(shapes.curves[0]), shapes.left_out) == (30, {"t.csv": {"points": 1}})
+    shapes = read(tmp_path, long_table("id,hole", "1,FALSE 1,TRUE", STACKED[3::-3]))
+    assert (len(shapes), shapes.left_out) == (1, {"t.csv": {"holes": 1}})
+
+
 def test_lobes_and_coils_are_one_curve(tmp_path):
     t = np.linspace(0, 2 * np.pi, 200, endpoint=False)
     eight = np.column_stack([np.sin(t), np.sin(2 * t)])
@@ -166,6 +194,8 @@ def test_the_columns_that_the_user_names_win(tmp_path):
         ("label,group", "1,a 2,a 3,b 4,b", ["a", "a", "b", "b"]),
         ("id,label", "1,0 2,0 3,1 4,1", ["0", "0", "1", "1"]),
         ("label,id", "0,1 0,2 1,1 1,2", ["0", "0", "1", "1"]),
+        ("Label", "a.tif:1 a.tif:2 b.tif:1 b.tif:2", ["t"] * 4),
+        ("id,group", "0,0.1 0,0.2 1,1.1 2,2.1", ["t"] * 4),
         ("label", "a b c d", ["a", "b", "c", "d"]),
         ("id,class_id,class_name", "1,0,a 2,0,a 3,1,b 4,1,b", ["a", "a", "b", "b"]),
         ("genus,species", "Q,alba S,alba S,nigra S,S_x", ["Q alba", "S alba", "S nigra", "S_x"]),
@@ -194,6 +224,19 @@ def test_the_columns_of_each_curve_are_kept(tmp_path):
     assert table["picture"].tolist() == ["a.jpg", "b.jpg"]
     expected = {"id": ["007", "8"], "file_2": ["a.jpg", "b.jpg"], "mass": [1.5, 2]}
     assert table.iloc[:, 7:].to_dict("list") == expected | {"ripe": [True, False]}
+
+
+def test_a_long_table_is_not_held_as_text(tmp_path, monkeypatch):
+    block = rows(flower(0, n_points=500), "{{0}},a long name for one class,{x},{y}")
+    text = "id,class,x,y\n" + "".join(block.format(n) for n in range(100))
+    read(tmp_path, text[:1000].rpartition("\n")[0])  # to compile the kernels
+    (tmp_path / "t.csv").write_text(text)
+    monkeypatch.setattr(text_module, "_BLOCK", 50_000)
+    tracemalloc.start()
+    n_curves = len(read_shapes(tmp_path / "t.csv"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (n_curves, peak / 50_000 < 120) == (100, True)
 
 
 def test_the_size_of_the_blocks_changes_nothing(tmp_path, monkeypatch):

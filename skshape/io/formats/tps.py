@@ -12,12 +12,12 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from skshape.arrays import FloatArray
 from skshape.curves import MAX_VERTICES, is_simple
 from skshape.io.closure import edge_lengths, line_closure
 from skshape.io.contents import Contents, ReadObject
+from skshape.io.limits import check_limit
 from skshape.io.options import ReadOptions, WriteOptions, negate_y
 from skshape.io.tables.values import as_values
 from skshape.io.text import read_text
@@ -27,6 +27,7 @@ _KEYWORD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
 _MISSING_WORDS = {"na", "nan", "n/a", "?", ".", "-", "m", "missing"}
 _MISSING_NUMBERS = (-1, -9, -99, -999, -9999)
 _EXPONENTIAL = re.compile(r"(?<![\d.])[\d.]+e[-+]\d+")
+_MAX_KEYWORDS = 1000
 _OWN_COMMENT = "skshape "
 _OWN_TYPES: dict[str, Any] = {
     "name": str | None,
@@ -81,8 +82,10 @@ def parse_tps(text: str) -> Contents:
     specimens = _parse_specimens(text)
     kinds = {block.kind for specimen in specimens for block in specimen.blocks if block.rows}
     contents = Contents()
-    columns = pd.DataFrame(map(_properties, specimens), range(len(specimens)), dtype=object)
-    values = {name: as_values(cells.fillna("")) for name, cells in columns.items()}
+    texts = list(map(_properties, specimens))
+    names = dict.fromkeys(name for row in texts for name in row)
+    check_limit(len(names), _MAX_KEYWORDS, "different keywords and variables")
+    values = {name: as_values(row.get(name, "") for row in texts) for name in names}
     traced = []
     for row, specimen in enumerate(specimens):
         own = _own_fields(specimen)
@@ -107,13 +110,17 @@ def parse_tps(text: str) -> Contents:
 def _parse_specimens(text: str) -> list[_Specimen]:
     specimens: list[_Specimen] = []
     block = None
-    for line, raw in enumerate(re.split(r"\r\n?|\n", text), start=1):
-        content = raw.strip().strip("\x1a\ufeff")
-        if not content or content.startswith("#"):
+    lines = re.split(r"\r\n?|\n", text)
+    n_read = 0
+    for line, raw in enumerate(lines, start=1):
+        if line <= n_read or not (content := raw.strip().strip("\x1a\ufeff")) or content[0] == "#":
             continue
         if match := _KEYWORD.fullmatch(content):
             _check_complete(block)
             block = _add_keyword(specimens, match[1].upper(), match[2], line)
+            if block is not None:
+                block.rows = _parse_plain_points(lines[line : line + block.n_points])
+                n_read = line + len(block.rows)
         elif block is not None and len(block.rows) < block.n_points:
             block.rows.append(_parse_point(content, line, block))
         elif specimens:
@@ -159,6 +166,15 @@ def _check_complete(block: _Block | None) -> None:
         raise ValueError(
             f"line {block.line}: it promises {block.n_points} points; {len(block.rows)} follow."
         )
+
+
+def _parse_plain_points(lines: list[str]) -> list[list[float]]:
+    """Read a block at once if each line is plainly a point. Otherwise give none."""
+    with suppress(ValueError):
+        points = np.array([line.split() for line in lines], float)
+        if points.shape[1:] in ((2,), (3,)) and np.abs(points).max() < 1e100:
+            return points.tolist()
+    return []
 
 
 def _parse_point(content: str, line: int, block: _Block) -> list[float]:

@@ -145,6 +145,8 @@ def _unnamed_axes(names: dict[int, str], block: Block, layout: Layout) -> Coordi
     values = {i: v[np.isfinite(v)] for i, v in zip(numeric, numbers[is_point].T, strict=True)}
     numeric = [index for index in numeric if 2 * len(values[index]) > is_point.sum()]
     counting = [i for i in numeric if _counts(values[i], is_first=i == numeric[0])]
+    if len(numeric) == 3 and not counting and _is_time(*(values[index] for index in numeric)):
+        counting = numeric[2:]
     if len(numeric) == 2:
         counting = [index for index in counting if set(split_name(names[index])) & _KNOWN_WORDS]
     axes = [index for index in numeric if index not in counting]
@@ -185,6 +187,16 @@ def _counts(values: FloatArray, *, is_first: bool) -> bool:
             return is_whole or np.ptp(ticks) < 0.2 * ticks.max()
     counts_up = values[0] in (0, 1) and ((steps == 1) | (values[1:] == values[0])).all()
     return is_whole and bool((counts_up and (steps == 1).mean() > 0.5) or is_in_blocks(values))
+
+
+def _is_time(x: FloatArray, y: FloatArray, third: FloatArray) -> bool:
+    """Tell a third column that rises evenly as a helix's z does, but in quite other units."""
+    size = max(np.ptp(x), np.ptp(y))
+    return (
+        _counts(third, is_first=True)
+        and np.ptp(third) > 0
+        and not size / 20 < np.ptp(third) < 20 * size
+    )
 
 
 def is_in_blocks(values: np.ndarray) -> bool:

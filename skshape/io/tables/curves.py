@@ -24,7 +24,7 @@ from skshape.io.tables.plausibility import (
 from skshape.io.tables.properties import describe_curves
 from skshape.io.tables.roles import Roles, find_roles
 from skshape.io.tables.rows import Rows, not_a_number, read_rows
-from skshape.io.tables.values import MISSING, are_names
+from skshape.io.tables.values import are_names
 
 _SUMMARY_WORDS = {"centroid", "center", "centre", "area", "perimeter", "perim"}
 
@@ -183,8 +183,7 @@ def _count_other_rows(rows: Rows, parts: list[IntArray], left_out: Counter[str])
         if other.kind == "damaged" or (other.kind == "heading" and following not in starts):
             raise not_a_number(line, other.cell)
         if other.kind == "missing":
-            is_bare = all(word.strip('"') in MISSING for word in words)
-            left_out["missing points"] += not (is_between and is_bare)
+            left_out["missing points"] += bool(other.cell) or not is_between
         elif other.kind == "title":
             is_data = sum(is_number(word.lstrip("#%/")) for word in words) >= 2
             is_note = is_between or is_remark(other.text)

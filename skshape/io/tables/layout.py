@@ -22,6 +22,7 @@ _SEPARATORS = ("\t", ";", "|", " ", ",")
 _BLANKS = ' \t,;|"\u00a0\x1a'
 _UNIT = re.compile(r"[(\[]?([a-zµμ]?m|px|pixels?|microns?|in|deg|-)?[)\]]?", re.IGNORECASE)
 _REMARK = re.compile(r'["\t ]*(#(?![A-Z/0]+[!?]|N/A)|%|//|```)')  # but not #DIV/0!
+_DIGITS = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 _LINES_SAMPLED = 200
 _CELLS_SAMPLED = 40
 
@@ -71,6 +72,8 @@ def find_layout(text: str) -> Layout:
     lines = (line for line in enumerate(io.StringIO(text)) if line[1].strip(_BLANKS + "\n"))
     sampled = {n: line.rstrip("\n") for n, line in itertools.islice(lines, _LINES_SAMPLED)}
     sample = list(sampled.values())
+    if len({_DIGITS.sub("0", line) for line in sample[15:40]}) == 1:  # the rows have begun
+        sample = sample[:40]
     used = [s for s in _SEPARATORS if any(s in line for line in sample)] or [","]
     separator = max(used, key=lambda separator: _score(sample, separator))
     rows = [_split(line, separator) for line in sample]
@@ -113,7 +116,11 @@ def _score(sample: list[str], separator: str) -> tuple[bool, bool, float, int]:
     cells = [cell for row in points for cell in row if cell]
     is_deliberate = separator in "\t;|"
     share = 1.1 if is_deliberate else sum(map(is_number, cells)) / max(1, len(cells))
-    has_header = any(map(names_axes, rows))
+    # Spaces within the names of a header make no header of it.
+    has_header = any(
+        names_axes(row) and (separator != " " or "\t" not in line)
+        for row, line in zip(rows, sample, strict=True)
+    )
     return (
         2 * len(points) > len(rows),
         has_header and bool(points),
@@ -246,4 +253,4 @@ def split_block(text: str, first_line: int, layout: Layout) -> Block:
     if len(frame) != len(texts):
         line = next((n for n, text in zip(numbers, texts, strict=True) if text.count('"') % 2), 0)
         raise ValueError(f"line {line}: a quotation mark is not closed on its line.")
-    return Block(frame.to_numpy(), numbers, texts)
+    return Block(frame.to_numpy(copy=True), numbers, texts)

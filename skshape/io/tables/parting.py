@@ -165,7 +165,7 @@ def _find_breaks(points: FloatArray, is_cut: BoolArray, is_marked: BoolArray) ->
             # Points that only close the gap belong to this outline.
             ahead = end if gap <= longest else following
             goes_on = ahead - step >= 3 and travelled[ahead] - travelled[step] > 1.3 * gap
-            evidence[0, step] = has_jumped and start < step < end - 1
+            evidence[0, step] = has_jumped and start < step and (has_returned or step < end - 1)
             evidence[1, step] = has_returned and goes_on and step - start >= 2
         if step == end or evidence[:, step].any():
             start, longest = step + 1, 0.0

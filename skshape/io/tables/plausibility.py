@@ -53,7 +53,7 @@ def is_pixel_list(points: FloatArray) -> bool:
         if not 3 <= is_new_row.sum() < len(moves) / 2 or (across > 0).any() == (across < 0).any():
             continue
         steps = along[~is_new_row]
-        if (steps > 0).all() and (along[is_new_row] < 0).mean() > 0.5:
+        if (steps * steps[0] > 0).all() and (along[is_new_row] * steps[0] < 0).mean() > 0.5:
             return True
     return False
 
@@ -100,11 +100,11 @@ def find_second_loop(points: FloatArray) -> int:
     end, longest = _find_return(points, 0)
     if end < 0 or len(points) - end < 5:
         return 0
-    for start in (end + 1, end + 2):  # the first point may have been repeated
+    for start in (end + 1, end, end + 2):  # which loop a point near the start belongs to is unsure
         last, other_longest = _find_return(points, start)
         if last < 0:
             continue
-        first, second = points[: end + 1], points[start : last + 1]
+        first, second = points[:start], points[start : last + 1]
         is_far = _distance(points, start - 1, start) > JUMP * max(longest, other_longest)
         if is_far or _go_round_together(first, second):
             return start
@@ -122,7 +122,10 @@ def _go_round_together(first: FloatArray, second: FloatArray) -> bool:
 
 
 def begins_far_off(points: FloatArray) -> bool:
-    """Tell whether the first point is farther from the others than they are from each other."""
+    """Tell whether the first point is far off, and the rest are one whole curve or several."""
     steps = np.linalg.norm(points[[1, -1]] - points[0], axis=1)
     size = np.linalg.norm(np.ptp(points[1:], axis=0))
-    return bool(steps.min() > max(size, 3 * edge_lengths(points[1:]).max()))
+    edges = edge_lengths(points[1:])
+    if steps[0] > 3 * edges[:10].max() and find_second_loop(points[1:]):
+        return True
+    return bool(steps.min() > max(size, 3 * edges.max()))

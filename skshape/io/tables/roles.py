@@ -1,9 +1,11 @@
 """Work out which of a table's other columns name the curves, their classes and their points."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
+from skshape.io.formats import IMAGE_SUFFIXES
 from skshape.io.options import ReadOptions
 from skshape.io.tables.columns import locate, split_name
 from skshape.io.tables.rows import Rows
@@ -33,8 +35,9 @@ def find_roles(rows: Rows, options: ReadOptions) -> Roles:
         labels = labels or _find_labels(words)
     else:
         # Numbers under a vague name may be those of objects, so any other class comes first.
-        plain = {i: words[i] for i in words if not _holds_vague_numbers(rows, i)}
-        labels = _find_labels(plain) or _find_labels(words)
+        classes = {i: words[i] for i in words if not _holds_vague_ids(rows, i)}
+        plain = {i: words[i] for i in classes if not _holds_vague_numbers(rows, i)}
+        labels = _find_labels(plain) or _find_labels(classes)
         named = [i for i in words if set(words[i]) & {*OBJECT_WORDS, *_VAGUE_WORDS}]
         ids = [i for i in named if i not in (*labels, *counters) and not _is_attribute(words[i])]
     is_vague = not rows.is_own and any(_holds_vague_numbers(rows, index) for index in labels)
@@ -51,10 +54,20 @@ def _locate(column: str | int, rows: Rows, option: str) -> int:
     return index
 
 
+def _is_vague(name: str) -> bool:
+    return not set(split_name(name)).isdisjoint(_VAGUE_WORDS)
+
+
+def _holds_vague_ids(rows: Rows, index: int) -> bool:
+    """Tell Fiji's Label, which names the picture, and ggplot's group, as in 3.1."""
+    first = "".join(rows.columns[index].texts[:2]).lower().partition(":")[0]
+    is_id = first.endswith(IMAGE_SUFFIXES) or re.fullmatch(r"\d+\.[1-9]\d*", first)
+    return _is_vague(rows.header[index]) and bool(is_id)
+
+
 def _holds_vague_numbers(rows: Rows, index: int) -> bool:
-    is_vague = set(split_name(rows.header[index])) & set(_VAGUE_WORDS)
     texts = rows.columns[index].texts[1:]
-    return bool(is_vague) and all(text.replace(".", "", 1).isdigit() for text in texts)
+    return _is_vague(rows.header[index]) and all(t.removesuffix(".0").isdigit() for t in texts)
 
 
 def _is_attribute(words: list[str]) -> bool:

@@ -27,6 +27,7 @@ from skshape.io.tables.values import MISSING, are_names, tidy
 from skshape.io.vocabulary import as_label
 
 _MANY_VALUES = 10_000
+_MARKS = (-999, -9999)
 _TOTALS = ("total", "totals", "sum")
 
 
@@ -45,7 +46,7 @@ class OtherRow(NamedTuple):
     kind: str
     """Header, title, heading (a title with a number), missing (no coordinate) or damaged."""
     cell: str = ""
-    """What stands in place of a coordinate."""
+    """What stands in place of a coordinate or, if they are all missing, beside them."""
 
 
 @dataclass
@@ -116,6 +117,8 @@ class _BlockReader:
         width, coordinates = len(self.header), self.coordinates
         cells = _fit_width(block, width)
         values = parse_numbers(cells[:, coordinates.columns], block.lines)
+        if not _is_own(self.header):
+            _blank_marks(values, cells, coordinates.columns)
         is_point = _find_points(block, values, coordinates, self.layout, width)
         for row in np.flatnonzero(~is_point).tolist():
             self.others[int(block.lines[row])] = _describe(block, row, coordinates, self.layout)
@@ -145,7 +148,7 @@ class _BlockReader:
         except ValueError:
             return False
         values = np.column_stack([rows[str(index)] for index in columns])
-        if len(rows) != len(lines) or not np.isfinite(values).all():
+        if len(rows) != len(lines) or not np.isfinite(values).all() or values.min() in _MARKS:
             return False
         self._add(values, first_line + np.arange(len(rows)), {i: rows[str(i)] for i in self.codes})
         return True
@@ -185,6 +188,15 @@ def _fit_width(block: Block, width: int) -> np.ndarray:
     if (missing := width - block.cells.shape[1]) > 0:
         return np.pad(block.cells, [(0, 0), (0, missing)], constant_values="")
     return block.cells
+
+
+def _blank_marks(values: FloatArray, cells: np.ndarray, columns: list[int]) -> None:
+    """Take -999 for a missing value, in place, if no other coordinate comes near it."""
+    is_mark = np.isin(values, _MARKS)
+    if is_mark.any() and not (values[~is_mark] < -500).any():
+        rows, places = np.nonzero(is_mark)
+        values[rows, places] = np.nan
+        cells[rows, np.array(columns)[places]] = ""
 
 
 def _find_points(
@@ -237,7 +249,9 @@ def _describe(block: Block, row: int, coordinates: Coordinates, layout: Layout) 
         return OtherRow(text, "heading" if is_heading else "damaged", bad)
     is_missing = all(cell in MISSING for cell in places)
     is_lone_text = sum(map(bool, cells)) == 1 and not any(places)
-    return OtherRow(text, "missing" if is_missing and not is_lone_text else "title")
+    if not is_missing or is_lone_text:
+        return OtherRow(text, "title")
+    return OtherRow(text, "missing", next((cell for cell in cells if cell not in MISSING), ""))
 
 
 def not_a_number(line: int, cell: str) -> ValueError:

@@ -80,7 +80,8 @@ def are_side_by_side(points: FloatArray, has_ids: bool) -> bool:
         )
     if has_ids and n_points > 2:
         return False
-    return (down, n_points < 8 <= n_rows) > (across, False) and down > 0
+    is_smooth = alignment(_complete(points.swapaxes(0, 1)[:_SAMPLED])) > 0.3
+    return (down, n_points < 8 <= n_rows) > (across, False) and (is_smooth or down > across == 0)
 
 
 def drop_missing(points: FloatArray, left_out: Counter[str]) -> list[FloatArray]:
