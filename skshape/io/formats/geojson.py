@@ -119,8 +119,8 @@ def _geometry(feature: dict[str, Any], id: str, left_out: Counter[str]) -> _Part
             kind, coordinates = geometry["type"].lower(), geometry.get("coordinates") or []
             for part in filter(None, coordinates if kind.startswith("multi") else [coordinates]):
                 if geometry.get("isEllipse") and kind == "polygon":  # QuPath goes by its box
-                    corners = *path(part[0]).min(axis=0), *path(part[0]).max(axis=0)
-                    parts.polygons.append([rounded_box(*corners, radius=math.inf)])
+                    (left, top), (right, bottom) = np.sort(path(part[0]), axis=0)[[0, -1]]
+                    parts.polygons.append([rounded_box(left, top, right, bottom, math.inf)])
                 elif kind.endswith("polygon"):
                     parts.polygons.append([path(ring) for ring in part])
                 elif kind.endswith(("linestring", "linearring")):
