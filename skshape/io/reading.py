@@ -54,7 +54,8 @@ def read_shapes(
         What an object is in a picture: its largest piece, each separate piece, or each value.
         ``"auto"`` judges each picture, and raises where it could be read either way.
     background : {"auto", "dark", "light"}, default="auto"
-        Which side of a picture is not the object. ``"auto"`` judges by the border.
+        Which side of a picture is not the object. ``"auto"`` judges by the border, and refuses
+        a photograph whose background is not plain.
     keep_cut : bool, default=False
         Whether to keep the objects that the frame cuts, in a picture of many objects.
     id_columns : str, int or list of them, optional

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from skshape import read_shapes
 from skshape.io.formats import imagej
-from tests.io.figures import F_CORNERS, area, areas
+from tests.io.figures import F_CORNERS, area, areas, save_image
 
 roifile = pytest.importorskip("roifile")
 Roi, TYPE, OPTIONS = roifile.ImagejRoi, roifile.ROI_TYPE, roifile.ROI_OPTIONS
@@ -79,3 +79,10 @@ def test_a_cut_file_is_explained(n_bytes, tmp_path):
     (tmp_path / "a.roi").write_bytes(Roi.frompoints(F_CORNERS).tobytes()[:n_bytes])
     with pytest.raises(ValueError, match="cut short"):
         read_shapes(tmp_path / "a.roi")
+
+
+@pytest.mark.parametrize("name", ["a.roi", "a_rois.roi", "a.tif.roi"])
+def test_the_picture_beside_a_roi_is_passed_over(name, tmp_path):
+    (tmp_path / name).write_bytes(Roi.frompoints(F_CORNERS).tobytes())
+    save_image(tmp_path / "a.tif", np.eye(9, dtype=np.uint8))
+    assert areas(read_shapes(tmp_path)) == [1100]

@@ -58,7 +58,8 @@ def read_rois(path: Path, options: ReadOptions) -> Contents:
             contents.objects.append(found)
     settle_labels(contents.objects, options, ())
     stems = {path.stem, re.sub(r"(?i)[\s_.-]*roi(s|set)?$", "", path.stem)}
-    contents.pictures = {stem + suffix for stem in stems for suffix in ("", *IMAGE_SUFFIXES)}
+    contents.pictures = {stem + suffix for stem in stems for suffix in IMAGE_SUFFIXES}
+    contents.pictures |= {stem for stem in stems if stem.lower().endswith(IMAGE_SUFFIXES)}
     return contents
 
 
