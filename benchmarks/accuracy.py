@@ -1,21 +1,23 @@
 """The classifier's accuracy and calibration: ``python -m benchmarks.accuracy [section ...]``."""
 
+from contextlib import nullcontext
+from unittest.mock import patch
+
 import numpy as np
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
+from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold
 
 from benchmarks.data import load, scramble, scrambled, splits, take
 from benchmarks.measure import print_table, run_sections, save_figure
 from benchmarks.peers import FEATURES, svc_for
-from skshape import SE3MarkovClassifier, pairwise_shape_distances
-from skshape.alignment.correspondence import Readings
-from skshape.alignment.views import Views
+from skshape import ElasticShapeTransformer, SE3MarkovClassifier, pairwise_shape_distances, se3
+from skshape.classification.head import fit_head
 from skshape.curves import resample
 from skshape.datasets import load_glyphs
-from skshape.markov.decision import USUAL_DISCRIMINANT_WEIGHTS, discriminant_scores
-from skshape.markov.discriminant import calibrate, fit_discriminants
+from skshape.features import costs
 
 HALF = 10**6
 N_TRAIN = {
@@ -112,58 +114,90 @@ def paper_section():
     save_figure(ax.figure, "markov-figure-1")
 
 
-def without_each(X, y, train, test):
-    """Refit the default's discriminant on parts of its evidence."""
-    model = clone(DEFAULT).fit(take(X, train), y[train])
-    comparison, labels = model.comparison_, np.searchsorted(model.classes_, y)
-    views, mixtures = Views.of(X, comparison, 1), [m.mixture_ for m in model.models_.values()]
-    features = model.evidence_.transform(views, comparison, 1)
-    seen, unseen = (Readings.of(views.take(rows).samples, comparison) for rows in (train, test))
-    _, blocks = np.unique(model.evidence_.scales, return_index=True)
-    blocks = np.searchsorted(np.sort(blocks), np.arange(features.shape[1]), side="right") - 1
-    accuracies = []
-    for left_out in [(), (0, 1, 2), (1,), (2,), (3,), (4,), "chains"]:
-        is_kept = ~np.isin(blocks, () if left_out == "chains" else left_out)
-        kept = features[:, is_kept]
-        n_elastic = (blocks[is_kept] < 3).sum() or is_kept.sum()
-        coefficients, linear = fit_discriminants(kept[train], labels[train], n_elastic)
-        used = [0, 1, 2, 4] if left_out == "chains" else slice(None)
-        scores = discriminant_scores(linear, mixtures, seen, labels[train], 1)[..., used]
-        weights = calibrate(scores, labels[train], USUAL_DISCRIMINANT_WEIGHTS[used])
-        linear = np.tensordot(kept[test], coefficients, axes=1)
-        scores = discriminant_scores(linear, mixtures, unseen, None, 1)[..., used]
-        accuracies.append(100 * np.mean((scores @ weights).argmax(axis=1) == labels[test]))
-    return accuracies
+def by_plant(labels, seed=100):
+    plants = load("passiflora", "groups")[1]
+    folds = StratifiedGroupKFold(3, shuffle=True, random_state=seed)
+    return list(folds.split(labels, labels, plants))
+
+
+def large_section():
+    posed = SE3MarkovClassifier(normalize_size=False, normalize_rotation=False)
+    official = load("fashion_silhouettes", "split")[1] == "train"
+
+    def row(name, protocol, estimator, folds):
+        X, y = scrambled(name) if estimator is DEFAULT else load(name)
+        return name, protocol, accuracy(estimator, X, y, folds(y))
+
+    cases = [
+        ("passiflora", "three folds by plant", DEFAULT, by_plant),
+        ("caltech_silhouettes", "half; size and pose kept", posed, lambda y: splits(y, HALF, 2)),
+        (
+            "fashion_silhouettes",
+            "10,000; size and pose kept",
+            posed,
+            lambda y: [(np.flatnonzero(official), np.flatnonzero(~official))],
+        ),
+    ]
+    print_table("Large sets, %", ["Set", "Training", "Accuracy"], (row(*case) for case in cases))
+
+
+def head_accuracies(X, y, train, test, choices):
+    """Fit the classifier's head on each choice of its features, given by their names' starts."""
+    transformer, labels = ElasticShapeTransformer(mirror=True), np.unique(y, return_inverse=True)[1]
+    seen = transformer.fit_transform(take(X, train), y[train]).astype(np.float32)
+    unseen = transformer.transform(take(X, test)).astype(np.float32)
+    for kinds in choices:
+        kept = [name.startswith(kinds) for name in transformer.get_feature_names_out()]
+        scale = np.sqrt(np.square(seen[:, kept]).sum(axis=1).mean())
+        rng = np.random.RandomState(0)
+        head = fit_head(seen[:, kept] / scale, labels[train], np.ones(len(train)), rng)
+        chances = softmax(head.judge(unseen[:, kept] / scale)[0], axis=1)
+        yield 100 * np.mean(chances.argmax(axis=1) == labels[test])
 
 
 def ingredients_section():
-    names = ["mpeg7", "swedish_leaves", "momocs_hearts", "cells"]
-    sets = [(X, y, splits(y, N_TRAIN[name])) for name in names for X, y in [scrambled(name)]]
-    leaves, species, folds = sets[1]
-    names += ["Leaves, 3 a class", "Leaves, 2% noise"]
-    sets += [(leaves, species, splits(species, 3))]
-    sets += [(noisy(leaves, np.random.default_rng(0)), species, folds)]
+    names = ["mpeg7", "swedish_leaves", "momocs_hearts"]
+    sets = [(X, y, splits(y, N_TRAIN[name], 5)) for name in names for X, y in [scrambled(name)]]
+    X, y = scrambled("passiflora")
+    sets += [(X, y, by_plant(y)[:1])]
     steps = {
         "The paper's model, start found": {},
-        "+ 64 points and longer steps": {"n_points": 64, "lags": None},
-        "+ elastic correspondence": {"align": "elastic"},
-        "+ three chains a class": {"n_components": 3},
+        "+ 64 points, longer steps, elastic matching, three chains": {
+            "n_points": 64,
+            "lags": None,
+            "align": "elastic",
+            "n_components": 3,
+        },
     }
-    leaving = ["The default", "- all landmarks", "- whitened view", "- closed-gap view"]
-    leaving += ["- coarse prototypes", "- fine prototypes", "- chains"]
+    everything = "chain", "coarse", "fine"
+    choices = {
+        "The default": everything,
+        "Costs to chains alone": ("chain",),
+        "- costs to chains": ("coarse", "fine"),
+        "- coarse prototypes": ("chain", "fine"),
+        "- fine prototypes": ("chain", "coarse"),
+    }
+    changes = [
+        (nullcontext(), choices),
+        (patch.object(costs, "_WHITENING_POWER", 0), {"- learnt covariances": everything}),
+        (
+            patch.object(se3, "karcher_mean", lambda motions: motions[0]),
+            {"Each chain's seed in place of its Karcher mean": everything},
+        ),
+    ]
 
     def rows():
-        estimator = clone(PAPER)
         for name, options in steps.items():
-            yield name, *(accuracy(estimator.set_params(**options), *each) for each in sets)
-        run = Parallel(-1, prefer="threads")
-        columns = [
-            np.mean(run(delayed(without_each)(X, y, *f) for f in folds), axis=0)
-            for X, y, folds in sets
-        ]
-        yield from zip(leaving, *columns, strict=True)
+            yield name, *(accuracy(clone(PAPER).set_params(**options), *each) for each in sets)
+        for change, chosen in changes:
+            with change:
+                columns = [
+                    np.mean([list(head_accuracies(X, y, *f, chosen.values())) for f in folds], 0)
+                    for X, y, folds in sets
+                ]
+            yield from zip(chosen, *columns, strict=True)
 
-    print_table("What each ingredient adds, %", ["Model", *names], rows())
+    print_table("What each ingredient adds, %", ["Model", *names, "passiflora"], rows())
 
 
 def other_kinds_section():
@@ -208,6 +242,7 @@ def invariance_section():
 if __name__ == "__main__":
     run_sections(
         outlines_section,
+        large_section,
         calibration_section,
         paper_section,
         ingredients_section,

@@ -2,6 +2,7 @@
 
 import resource
 import time
+from unittest.mock import patch
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -14,7 +15,7 @@ from benchmarks.measure import best_time, print_table, run_sections
 from benchmarks.peers import fourier_magnitudes
 from skshape import MahalanobisShapeRetriever, SE3MarkovModel
 from skshape.metrics import bulls_eye, precision_at_k
-from skshape.retrieval.search import least, match
+from skshape.retrieval import search
 
 
 def retriever(**options):
@@ -118,10 +119,8 @@ def drawn_shapes():
 
 
 def exact_neighbours(index, queries):
-    entries, size = index._enter(list(queries)), index.n_samples_fit_
-    return [
-        least(rows[0], 10) for _, rows in match(entries, index.gallery_, size, index.comparison_)
-    ]
+    with patch.object(search, "LARGEST_EXACT", np.inf):
+        return index.kneighbors(queries)[1]
 
 
 def scale_rows(sizes):
@@ -138,7 +137,7 @@ def scale_rows(sizes):
         some = queries[: 70 if size <= 100_000 else 14]
         pairs = zip(index.kneighbors(some)[1], exact_neighbours(index, some), strict=True)
         recall = np.mean([np.isin(found, truth).mean() for found, truth in pairs])
-        n_bytes = sum(field.nbytes for field in index.gallery_) // size
+        n_bytes = sum(field.nbytes for field in (*index.gallery_, *index.codes_)) // size
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         yield f"{size:,}", building, 1e3 * seconds / len(queries), recall, n_bytes, peak
         index.set_params(n_jobs=-1)
@@ -162,37 +161,11 @@ def million_section():
     print_table("A million", SCALE_HEADER, scale_rows([1_000_000]))
 
 
-def faiss_section():
-    import faiss
-
-    rng = np.random.default_rng(0)
-    gallery = rng.normal(size=(100_000, 64)).astype(np.float32)
-    half_squares, index = np.square(gallery).sum(axis=1) / 2, faiss.IndexFlatL2(64)
-    index.add(gallery)
-
-    def row(count):
-        queries = rng.normal(size=(count, 64)).astype(np.float32)
-        ours = best_time(lambda: [least(row, 384) for row in half_squares - queries @ gallery.T])
-        return (
-            count,
-            1e3 * ours / count,
-            1e3 * best_time(lambda: index.search(queries, 384)) / count,
-        )
-
-    with threadpool_limits(1):
-        print_table(
-            "A shortlist from 100,000, ms a query",
-            ["Queries", "GEMM", "faiss, flat"],
-            map(row, [1, 32]),
-        )
-
-
 if __name__ == "__main__":
     run_sections(
         unlabelled_section,
         labelled_section,
         unseen_section,
         scale_section,
-        faiss_section,
         million_section,
     )

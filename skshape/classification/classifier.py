@@ -1,6 +1,7 @@
 """Classify curves by their costs to Markov chains on SE(3)."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from skshape.base import check_labels
 from skshape.classification.calibration import share_below
 from skshape.classification.head import Head, fit_head
 from skshape.classification.likelihood import LikelihoodRule, fit_likelihood_rule
+from skshape.classification.linear import LinearHead
 from skshape.curves import Samples
 from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import arrange_training
@@ -79,10 +81,10 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     """
 
     sample_weights_: Annotated[FloatArray, "n_training", "positive"]
-    dense_samples_: Annotated[FloatArray, "n_training, n_dense, n_dims", "float32"] | None
+    dense_samples_: Annotated[FloatArray, "n_training, n_stored, n_dims", "float32"] | None
     log_prior_offsets_: Annotated[FloatArray, "n_classes", "infinite"]
     features_: CostFeatures | None
-    head_: Head | None
+    head_: Head | LinearHead | None
     likelihood_rule_: LikelihoodRule | None
 
     _durable = (
@@ -327,6 +329,10 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         ndarray of shape (n_curves,)
             NaN if no class has two different training curves, so that none could be held out.
         """
+        if isinstance(getattr(self, "head_", None), LinearHead):  # so a fresh fit has to judge
+            fresh = copy(self)
+            fresh._rebuild()
+            return fresh.novelty(X)
         strangeness, rule = self._judge(X)[1], self.head_ or self.likelihood_rule_
         assert rule
         return share_below(rule.usual_strangeness, strangeness)

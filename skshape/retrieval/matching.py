@@ -8,8 +8,8 @@ import numpy as np
 from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray, IntArray
 from skshape.features.costs import describe_whitened
+from skshape.retrieval.blend import Blend
 from skshape.retrieval.gallery import GalleryCodes, GalleryItems
-from skshape.retrieval.metric import combine
 from skshape.threads import batches
 
 LARGEST_EXACT = 2000  # shapes, which take a query about 15 ms
@@ -39,7 +39,7 @@ class Matcher(NamedTuple):
 
     comparison: Comparison
     whitening: FloatArray
-    class_weight: float
+    blend: Blend
     width: int  # candidates for each query
 
     def _describe(self, points: FloatArray, sizes: FloatArray) -> FloatArray:
@@ -61,7 +61,7 @@ class Matcher(NamedTuple):
     def match(
         self, queries: GalleryItems, gallery: GalleryItems
     ) -> Iterator[tuple[IntArray, FloatArray]]:
-        """Yield each query's candidates, and their distances and terms as from `combine`."""
+        """Yield each query's candidates, and their distances and terms as from `Blend`."""
         if self.width >= gallery.size:
             members = np.tile(np.arange(gallery.size), (queries.size, 1))
         else:
@@ -72,7 +72,4 @@ class Matcher(NamedTuple):
             views.append(self._costs(described, kept, gallery.curves.sizes, members))
         for row, costs in enumerate(np.stack(views, axis=1)):
             query = queries.take(slice(row, row + 1)).codes
-            yield (
-                members[row],
-                combine(costs, query, gallery.codes, members[row], self.class_weight),
-            )
+            yield members[row], self.blend.distances(costs, query, gallery.codes, members[row])

@@ -1,4 +1,4 @@
-"""The retriever's distance: elastic costs, and a Mahalanobis distance between features."""
+"""What the retriever learns: the features, a Mahalanobis embedding of them, and any classes."""
 
 from typing import Annotated, NamedTuple
 
@@ -9,17 +9,18 @@ from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray, IntArray
 from skshape.classification.calibration import share_below
 from skshape.classification.head import Head, fit_head
+from skshape.classification.linear import LinearHead
 from skshape.classification.ridge import MAX_CENTRES, squared_distances
 from skshape.features.chains import N_NEIGHBOURS
-from skshape.features.costs import NOISE, CostFeatures, fit_cost_features
+from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import TrainingSet, shuffle_in_turn
 from skshape.features.views import Views
+from skshape.retrieval.blend import Blend
 from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
 from skshape.threads import batches
 
 _N_DIMENSIONS = 64  # of the embedding; twice as many add little, and slow every query
 _SHRINKAGE = 0.03  # of the neighbours' mean variance, added in every direction
-_SAME_CLASS = 2.0  # off the log distance: about the range of those within one class
 
 
 class Metric(NamedTuple):
@@ -27,7 +28,8 @@ class Metric(NamedTuple):
 
     features: CostFeatures
     projection: Annotated[FloatArray, "n_costs, n_embedded"]
-    head: Head | None  # if there were labels
+    head: Head | LinearHead | None  # if there were labels
+    blend: Blend
 
     def encode(self, views: Views, features: FloatArray) -> GalleryItems:
         """Reduce curves and their features to what a gallery keeps."""
@@ -53,35 +55,6 @@ def _remoteness(layer: CostFeatures, features: FloatArray) -> FloatArray:
     """Give each curve's mean log cost to the chains, less that of the training curves."""
     means = (features * layer.scales)[:, : layer.n_elastic].mean(axis=1)
     return means.clip(-1, 1)  # they are wild if learnt from only a curve or two
-
-
-def class_weight(gallery: GalleryCodes) -> float:
-    """Give what sharing a class is worth in a gallery: less, the fewer of its shapes are known.
-
-    Shapes of other classes than those learnt would be drawn together at random. Known shapes have a
-    mean novelty of a half, and others of nearly 1. A small gallery gets the benefit of the doubt.
-    """
-    known = 2 * (1 - gallery.novelties.mean(dtype=np.float64)) + len(gallery.novelties) ** -0.5
-    return _SAME_CLASS * min(round(known, 2), 1) ** 3
-
-
-def combine(
-    costs: FloatArray, query: GalleryCodes, gallery: GalleryCodes, members: IntArray, weight: float
-) -> FloatArray:
-    """Give the distances from one query to ``members``, and then each term of them, as rows.
-
-    A distance is the geometric mean of three terms: the elastic cost as given, that of the best
-    view, and the gap between the embeddings. It is zero only where all three are. ``costs`` are
-    (n_views, n_members), and ``weight`` is from `class_weight`.
-    """
-    gaps = np.linalg.norm(gallery.embeddings[members] - query.embeddings, axis=1)
-    terms = np.vstack([costs, gaps]).astype(np.float64)
-    mean = np.cbrt((terms[0] + NOISE) * (terms[:-1].min(axis=0) + NOISE) * (terms[-1] + NOISE))
-    # Without this, plain shapes that are fairly near to everything would top every list.
-    discount = (query.remoteness + gallery.remoteness[members]) / 2
-    is_same = gallery.classes[members] == query.classes
-    discount += weight * is_same * gallery.scores[members] * query.scores
-    return np.vstack([np.maximum(mean - NOISE, 0) * np.exp(-discount), terms])
 
 
 def _principal_axes(features: FloatArray) -> FloatArray:
@@ -132,5 +105,7 @@ def fit_metric(
     layer, features = fit_cost_features(views, training, comparison, rng, n_jobs)
     has_classes = training.labels.any()
     head = fit_head(features, training.labels, training.weights, rng) if has_classes else None
-    metric = Metric(layer, _fit_projection(features, training.labels), head)
+    metric = Metric(
+        layer, _fit_projection(features, training.labels), head, Blend.even(len(layer.means))
+    )
     return metric, metric.encode(views.take(training.rows), features)

@@ -18,7 +18,7 @@ from skshape.retrieval.diffusion import (
 )
 from skshape.retrieval.gallery import GalleryCurves, GalleryItems
 from skshape.retrieval.matching import LARGEST_EXACT, SHORTLIST, Matcher, least
-from skshape.retrieval.metric import Metric, class_weight
+from skshape.retrieval.metric import Metric
 from skshape.threads import batches, run_each
 
 _MOST_TO_COMPARE_WITH = 200  # gallery items, which put `novelty` within about 0.03
@@ -85,18 +85,19 @@ class Searcher(NamedTuple):
         return GalleryItems.join(run_each(_encode_again, groups, *self[:2], n_jobs=self.n_jobs))
 
     def _tasks(self, queries: GalleryItems, gallery: GalleryItems, count: int) -> list[_Task]:
-        n_gallery, weight = gallery.size, class_weight(gallery.codes)
+        n_gallery, blend = gallery.size, self.metric.blend.for_gallery(gallery.codes)
         width = (
             min(max(SHORTLIST, 4 * count), n_gallery) if n_gallery > LARGEST_EXACT else n_gallery
         )
-        matcher = Matcher(self.comparison, self.metric.features.whitening, weight, width)
+        matcher = Matcher(self.comparison, self.metric.features.whitening, blend, width)
         n_queries = min(self.comparison.batch_size // 2, 2**16 // width)
         return [(matcher, queries.take(batch)) for batch in batches(queries.size, n_queries)]
 
     def link(self, gallery: GalleryItems, so_far: Graph | None = None) -> Graph:
         """Build diffusion's graph. Shapes in the graph ``so_far`` are not matched again."""
-        old = so_far and gallery.take(slice(len(so_far.places))).codes
-        if not (so_far and old) or class_weight(old) != class_weight(gallery.codes):
+        sizes = (len(so_far.places), gallery.size) if so_far else ()
+        blends = (self.metric.blend.for_gallery(gallery.take(slice(n)).codes) for n in sizes)
+        if so_far is None or len({blend.same_class for blend in blends}) > 1:
             tasks = self._tasks(gallery, gallery, 1)
             parts = run_each(_link, tasks, *gallery.arrays, n_jobs=self.n_jobs)
         else:

@@ -16,7 +16,6 @@ from skshape.metrics import precision_at_k
 from skshape.retrieval import metric, search
 from skshape.retrieval.diffusion import _walk
 from skshape.retrieval.matching import least
-from skshape.retrieval.metric import class_weight
 from tests.figures import CIRCLE, KINDS, SQUARE, flower, flowers
 
 X, Y = flowers(12)
@@ -228,8 +227,9 @@ def test_labels_join_look_alikes_of_one_class():
 def test_labels_are_not_trusted_in_a_gallery_of_other_classes(rng):
     others = [flower(lobes, rng) for lobes in np.repeat([6, 7], 20)]
     retriever = Retriever().fit(X, Y)
-    assert class_weight(retriever.index(flowers(12, seed=3)[0]).codes_) > 1.5
-    assert class_weight(retriever.index(others).codes_) < 0.1
+    blend = retriever.metric_.blend
+    assert blend.for_gallery(retriever.index(flowers(12, seed=3)[0]).codes_).same_class > 1.5
+    assert blend.for_gallery(retriever.index(others).codes_).same_class < 0.1
 
 
 @pytest.mark.parametrize("most", [3000, 20])

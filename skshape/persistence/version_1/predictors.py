@@ -9,12 +9,16 @@ from skshape.alignment.correspondence import Readings
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.classification import SE3MarkovClassifier
 from skshape.classification.likelihood import fit_likelihood_rule
+from skshape.classification.linear import LinearHead
 from skshape.classification.ridge import MAX_CENTRES
 from skshape.curves import Samples
+from skshape.features.costs import CostFeatures
 from skshape.persistence.version_1.common import Comparison, with_attributes
 from skshape.persistence.version_1.markov import Model, migrate_model
-from skshape.retrieval import MahalanobisShapeRetriever
-from skshape.retrieval.gallery import GalleryCurves
+from skshape.retrieval import MahalanobisShapeRetriever, metric
+from skshape.retrieval.blend import Blend
+from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
+from skshape.retrieval.search import Searcher
 
 
 class Evidence(NamedTuple):
@@ -119,13 +123,25 @@ def _keep_classes(old: Classifier | Retriever, samples: Samples | None = None) -
     }
 
 
+def _features(old: Evidence, rules: Comparison, n_dims: int) -> CostFeatures:
+    """Give the same features: nothing is whitened, and the points' places count for nothing."""
+    places = n_dims * (not rules.normalize_rotation)
+
+    def widened(descriptors: FloatArray) -> FloatArray:
+        return np.pad(descriptors, [(0, 0)] * (descriptors.ndim - 1) + [(0, places)])
+
+    whitenings = (np.diag(widened(np.ones_like(each[0]))) for each in old[1:3])
+    arrays: list[Any] = [*whitenings, *map(widened, old[:3]), *old[3:]]
+    return CostFeatures(4 * rules.n_points, *arrays)
+
+
 def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
-    """Give today's classifier. One that decided by likelihood still gives the same answers."""
+    """Give today's classifier, which decides as before but for the chains' part in near ties."""
     new = with_attributes(SE3MarkovClassifier(**old.parameters), **_keep_classes(old))
     new.classes_, new.log_prior_offsets_ = old.classes_, old.log_prior_offsets_
     new.sample_weights_ = np.ones(len(new.sample_classes_))
     models = [migrate_model(model) for model in old.models_.values()]
-    if old.evidence_ is None:
+    if old.evidence_ is None or old.coefficients_ is None:
         readings = Readings.of(new.samples_, new.comparison_)
         mixtures = [model.mixture_ for model in models]
         rule = fit_likelihood_rule(mixtures, readings, new.sample_classes_, n_jobs=1)
@@ -133,17 +149,39 @@ def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
         new.features_ = new.head_ = new.dense_samples_ = None
     else:
         new.dense_samples_ = new.samples_.points.astype(np.float32)
-        new._rebuild()
+        counts, weights = np.bincount(new.sample_classes_), old.score_weights_
+        offsets = weights[:3].sum() * counts / counts.sum() + weights[4] * np.log(counts)
+        new.head_, new.likelihood_rule_ = LinearHead(old.coefficients_ @ weights[:3], offsets), None
+        new.features_ = _features(old.evidence_, old.comparison_, old.n_dims_)
     return with_attributes(new, fitted_models_=models)
 
 
+def _metric(old: Retriever) -> metric.Metric:
+    """Write the distance of version 1, with its constants, in today's terms."""
+    evidence, projection, coefficients, intercepts = old.metric_
+    head = LinearHead(9 * coefficients, 9 * (intercepts - 0.35)) if len(intercepts) else None
+    n_altered, embedded = len(evidence.landmarks) - 1, 0.4 if head else 0.2
+    views = np.array([n_altered or 1, *[1] * n_altered])
+    blend = Blend(np.r_[(1 - embedded) * views / views.sum(), embedded, 0], 0.4, 0.75)
+    return metric.Metric(_features(evidence, old.comparison_, old.n_dims_), projection, head, blend)
+
+
 def migrate_retriever(old: Retriever) -> MahalanobisShapeRetriever:
-    """Give today's retriever, with its metric learnt again."""
+    """Give today's retriever, with the same metric. Diffusion's graph is built again."""
     gallery = GalleryCurves(old.gallery_.points[:, 0].copy(), *old.gallery_[1:3])
     some = np.linspace(0, len(gallery.sizes) - 1, min(len(gallery.sizes), MAX_CENTRES), dtype=int)
     durable = _keep_classes(old, gallery.take(some).samples)
     new = with_attributes(MahalanobisShapeRetriever(**old.parameters), **durable)
-    new.classes_, new.gallery_, new.labels_ = np.array(list(old.models_)), gallery, old.labels_
-    new._rebuild()
+    chances = np.pad(old.gallery_.memberships, [(0, 0), (0, 1)])
+    codes = GalleryCodes(
+        old.gallery_.points[:, 1:].copy(),
+        *old.gallery_[3:6],
+        chances.argmax(axis=1).astype(np.int32),
+        chances.max(axis=1),
+        np.zeros(len(chances), np.float32),
+    )
+    searcher = Searcher(_metric(old), new.comparison_, n_jobs=1)
+    new._set_gallery(searcher, GalleryItems(gallery, codes), old.labels_)
+    new.classes_ = np.array(list(old.models_))
     models = [migrate_model(model) for model in old.models_.values()]
     return with_attributes(new, fitted_models_=models or None)
