@@ -23,6 +23,7 @@ from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import arrange_training
 from skshape.features.views import OVERSAMPLING, Views
 from skshape.markov.class_models import ClassModelsEstimator, fit_class_models
+from skshape.markov.mixture import Mixture
 from skshape.parameters import check_option
 from skshape.threads import batches, run_each
 
@@ -249,15 +250,19 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         return logits, strangeness
 
     def _judge_some(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
-        comparison = self.comparison_
-        if self.features_ and self.head_:
-            return self.head_.judge(
-                self.features_.transform_curves(curves, comparison, self.n_jobs)
-            )
+        comparison, head = self.comparison_, self.head_
+        if self.features_ and head:
+            features = self.features_.transform_curves(curves, comparison, self.n_jobs)
+            logits, strangeness = head.judge(features)
+            if isinstance(head, LinearHead):
+                logits = head.settle_ties(logits, *self._for_chains(curves))
+            return logits, strangeness
         assert self.likelihood_rule_
-        readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
-        mixtures = [model.mixture_ for model in self.models_.values()]
-        return self.likelihood_rule_.judge(mixtures, readings, self.n_jobs)
+        return self.likelihood_rule_.judge(*self._for_chains(curves), self.n_jobs)
+
+    def _for_chains(self, curves: list[FloatArray]) -> tuple[list[Mixture], Readings]:
+        readings = Readings.of(self.comparison_.sample(curves, self.n_jobs), self.comparison_)
+        return [model.mixture_ for model in self.models_.values()], readings
 
     def predict_log_proba(self, X: Curves) -> FloatArray:
         """Give the log of `predict_proba`.

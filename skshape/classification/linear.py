@@ -9,7 +9,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from skshape.alignment.correspondence import Readings
 from skshape.arrays import FloatArray
+from skshape.markov.mixture import Mixture
 
 
 class LinearHead(NamedTuple):
@@ -17,6 +19,7 @@ class LinearHead(NamedTuple):
 
     coefficients: Annotated[FloatArray, "n_costs, n_classes"]
     offsets: Annotated[FloatArray, "n_classes"]
+    chain_weight: Annotated[float, "non-negative"] = 0.0
 
     @property
     def usual_strangeness(self) -> FloatArray:
@@ -31,3 +34,17 @@ class LinearHead(NamedTuple):
         """Give each class's probability against a logit of 0 for none of them, and zeros."""
         logits, strangeness = self.judge(features)
         return softmax(np.pad(logits, [(0, 0), (0, 1)]), axis=1)[:, :-1], strangeness
+
+    def settle_ties(
+        self, logits: FloatArray, mixtures: list[Mixture], readings: Readings
+    ) -> FloatArray:
+        """Add how far each of the three leading classes' chains lag, by up to 3 nats a step."""
+        is_leading = np.argsort(np.argsort(-logits)) < 3
+        chains = np.full(logits.shape, -1e100)
+        for index in np.flatnonzero(is_leading.any(axis=0)):
+            rows, mixture = is_leading[:, index], mixtures[index]
+            n_gaussians = np.prod(mixture.chains[0].means.shape[:2])
+            chains[rows, index] = mixture.log_likelihoods(readings.take(rows)) / n_gaussians
+        lags = np.maximum(chains - chains.max(axis=1, keepdims=True), -3)
+        worst = lags.min(axis=1, keepdims=True, where=is_leading, initial=0)
+        return logits + self.chain_weight * np.where(is_leading, lags, worst)

@@ -23,9 +23,12 @@ def test_a_file_gives_the_answers_that_were_saved_with_it(path):
     model, saved = load(path), load_metadata(path)
     [subject] = (subject for subject in SUBJECTS if subject.name == saved["subject"])
     answers = subject(model, saved["curves"])
-    if subject.name == "classifier":  # whose chains no longer take part
-        assert_allclose(np.exp(answers), np.exp(saved["answers"]), atol=0.1)
+    if subject.name == "classifier":
+        assert_allclose(np.exp(answers), np.exp(saved["answers"]), atol=0.005)
         assert np.isfinite(model.novelty(saved["curves"])).all()
+    elif subject.name == "retriever":  # which keeps only each shape's likeliest class
+        assert_allclose(answers, saved["answers"], rtol=0.15)
+        assert_allclose(answers.min(axis=1), saved["answers"].min(axis=1), rtol=1e-3)
     elif subject.name == "diffusion":  # whose graph is built again
         nearest_two = (np.sort(each.argsort()[:, :2]) for each in (answers, saved["answers"]))
         assert_allclose(*nearest_two)

@@ -136,7 +136,7 @@ def _features(old: Evidence, rules: Comparison, n_dims: int) -> CostFeatures:
 
 
 def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
-    """Give today's classifier, which decides as before but for the chains' part in near ties."""
+    """Give today's classifier, which decides as before."""
     new = with_attributes(SE3MarkovClassifier(**old.parameters), **_keep_classes(old))
     new.classes_, new.log_prior_offsets_ = old.classes_, old.log_prior_offsets_
     new.sample_weights_ = np.ones(len(new.sample_classes_))
@@ -151,7 +151,8 @@ def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
         new.dense_samples_ = new.samples_.points.astype(np.float32)
         counts, weights = np.bincount(new.sample_classes_), old.score_weights_
         offsets = weights[:3].sum() * counts / counts.sum() + weights[4] * np.log(counts)
-        new.head_, new.likelihood_rule_ = LinearHead(old.coefficients_ @ weights[:3], offsets), None
+        new.head_ = LinearHead(old.coefficients_ @ weights[:3], offsets, float(weights[3]))
+        new.likelihood_rule_ = None
         new.features_ = _features(old.evidence_, old.comparison_, old.n_dims_)
     return with_attributes(new, fitted_models_=models)
 
