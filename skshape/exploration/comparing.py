@@ -75,12 +75,14 @@ def read_levels(table: pd.DataFrame, column: str) -> tuple[pd.Categorical, bool]
             f"The column {column!r} is different for each of the {len(table)} specimens, so it "
             "names no groups to compare. Choose a column that specimens share."
         )
-    return levels.rename_categories(as_text), False
+    names = [as_text(level) for level in levels.categories]  # 1 and "1" become one level
+    return pd.Categorical(np.array(names)[levels.codes], list(dict.fromkeys(names))), False
 
 
 def compare_groups(
     shapes: Shapes,
     features: FloatArray,
+    copies: IntArray,
     by: str,
     groups: str | None,
     n_permutations: int,
@@ -92,22 +94,24 @@ def compare_groups(
     given = None if groups is None else get_column(shapes.table, groups)
     pictures = shapes.table["picture"]
     # To compare pictures themselves is to ask whether their objects are exchangeable.
-    by_picture = groups is None and by not in ("picture", "file") and pictures.nunique() > 1
+    by_source = groups is None and by not in ("picture", "file") and pictures.nunique() != 1
     grouping = keep_together(
         shapes.curves,
         classes,
         closed=shapes.closed,
         groups=given,
-        pictures=pictures if by_picture else None,
+        pictures=pictures if by_source else None,
+        files=shapes.table["file"] if by_source else None,
+        copies=copies,
     )
     table = pd.DataFrame({"x": shapes.table[by] if is_measurement else levels})
     options: dict[str, Any] = {"n_permutations": n_permutations, "random_state": random_state}
-    unit = groups or ("picture" if by_picture else "set of copies")
+    unit = groups or ("picture" if by_source and pictures.nunique() else "set of copies")
     cautions, pairs, kept = [], None, grouping.description * (grouping.n_groups < len(shapes))
     alone = levels.categories[lies_in_one_group(classes, grouping.ids) & (np.bincount(classes) > 1)]
     if len(alone) and not is_measurement:
         cautions.append(
-            f"Where a level of {by} lies in one {unit}, its difference may be that {unit}'s own: "
+            f"Where a level of {by} lies in one {unit}, the two cannot be told apart: "
             f"{list_some(alone)}."
         )
     try:

@@ -126,7 +126,9 @@ def explore(
     clusters, silhouette = find_clusters(features, is_outlier, n_clusters, random_state)
     copies, comparison = find_copies(shapes.curves, closed=shapes.closed), None
     if by is not None:
-        comparison = compare_groups(shapes, features, by, groups, n_permutations, random_state)
+        comparison = compare_groups(
+            shapes, features, copies, by, groups, n_permutations, random_state
+        )
         for caution in comparison.cautions:
             warnings.warn(caution, stacklevel=2)
     found = pd.DataFrame(scores).rename(columns=lambda index: f"PC{index + 1}")

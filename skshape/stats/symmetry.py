@@ -1,13 +1,14 @@
 """Split bilaterally symmetric shapes into a symmetric and an asymmetric part."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
-from skshape.arrays import FloatArray, IntArray, Seed
+from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.morphometrics import ProcrustesTransformer
 from skshape.parameters import check_count
 from skshape.se3.motions import nearest_rotations
 from skshape.stats.checking import check_features
@@ -16,6 +17,7 @@ from skshape.stats.terms import centre
 from skshape.threads import batches
 
 _MAX_ITERATIONS = 100
+_RESOLUTION = 1e-3  # of centroid size: errors of sampling are smaller, but share a direction
 
 
 class Symmetry(NamedTuple):
@@ -42,33 +44,35 @@ class Symmetry(NamedTuple):
 
 
 def split_symmetry(
-    points: ArrayLike,
+    X: Curves,
     n_permutations: int = 999,
     random_state: Seed = 0,
     *,
+    n_points: int = 64,
     closed: bool = True,
+    directed: bool = False,
+    upright: bool | str = "auto",
     pairs: ArrayLike | None = None,
     normal: ArrayLike | None = None,
 ) -> Symmetry:
-    """Split registered shapes about the axis on which their mean is most nearly symmetric.
+    """Register shapes, and split them about the axis on which their mean is most symmetric.
 
-    Each shape is turned to face the symmetric mean. Without ``pairs``, the points of outlines
-    are also slid along them, all by one amount, until the first lies on the axis.
+    The parts are at unit centroid size, and an outline's first point lies on the axis.
 
     Parameters
     ----------
-    points : array-like of shape (n_specimens, n_points, n_dims)
-        From ``ProcrustesTransformer.register(X).points``. Register with ``mirror=False``, since
-        reflecting specimens to match would make their asymmetries agree.
+    X : list of curves
+        The two ends of an open curve are taken to mirror each other.
     n_permutations : int, default=999
     random_state : int, RandomState or None, default=0
-    closed : bool, default=True
-        The two ends of an open curve are taken to mirror each other.
+    n_points, closed, directed, upright
+        As in `ProcrustesTransformer`.
     pairs : array-like of shape (n_pairs, 2), optional
-        For landmarks, the indices of those that mirror each other. The rest lie on the axis.
+        If ``X`` is (n_specimens, n_landmarks, n_dims), the indices of the landmarks that mirror
+        each other. The rest lie on the axis, and the landmarks are used as they are.
     normal : array-like of shape (n_dims,), optional
         Roughly the direction across the axis, for outlines such as seeds that have two. It is
-        ``[1, 0]`` for upright specimens.
+        ``[1, 0]`` for specimens that stand upright. Others are laid with their long axis along x.
 
     Returns
     -------
@@ -84,20 +88,19 @@ def split_symmetry(
     >>> split_symmetry(kites, pairs=[(1, 3)]).anova["r2"].round(3).tolist()
     [1.0, 0.0, 0.0]
     """
-    flat, n_permutations = check_features(points), check_count(n_permutations, "n_permutations")
-    if np.shape(points)[2:] not in [(2,), (3,)]:
-        raise ValueError(
-            f"points has shape {np.shape(points)}, but must be (n_specimens, n_points, 2 or 3). "
-            "Pass transformer.register(X).points, or transformer.inverse_transform(features)."
-        )
-    shapes = flat.reshape(np.shape(points))
-    shapes = shapes - shapes.mean(axis=1, keepdims=True)
-    order = np.arange(shapes.shape[1])[::-1]
+    n_permutations = check_count(n_permutations, "n_permutations")
     if pairs is not None:
-        order = _exchange(pairs, len(order))
-    elif closed:
-        order = np.roll(order, 1)
-        shapes = _slide(shapes, _find_axis_point(shapes.mean(axis=0), order, normal))
+        shapes = _superimpose(X)
+        order = _exchange(pairs, shapes.shape[1])
+    else:
+        # The points are never slid: that would copy the mean's chance asymmetry to every
+        # specimen, and the test would find it to be shared.
+        options: dict[str, Any] = {"closed": closed, "directed": directed, "upright": upright}
+        shapes = ProcrustesTransformer(n_points=n_points, **options).fit_register(X).points
+        check_features(shapes)
+        order = np.roll(np.arange(n_points)[::-1], int(closed))
+        if closed:
+            shapes = _slide(shapes, _find_axis_point(shapes.mean(axis=0), order, normal))
     across = _fit_mirror(shapes.mean(axis=0), order)[1]
     across = across * np.sign(across[np.abs(across).argmax()])
     mirror = np.eye(len(across)) - 2 * np.outer(across, across)
@@ -111,6 +114,22 @@ def split_symmetry(
     asymmetric = shapes - symmetric
     anova = _tabulate(symmetric, asymmetric, n_permutations, make_generator(random_state))
     return Symmetry(symmetric, asymmetric, across, anova)
+
+
+def _superimpose(landmarks: Any) -> FloatArray:
+    """Centre and scale sets of landmarks, and turn each to face the first."""
+    shapes = check_features(landmarks)
+    if np.shape(landmarks)[2:] not in [(2,), (3,)]:
+        raise ValueError(
+            f"X has shape {np.shape(landmarks)}, but with pairs it must be "
+            "(n_specimens, n_landmarks, 2 or 3)."
+        )
+    shapes = shapes.reshape(np.shape(landmarks))
+    shapes = shapes - shapes.mean(axis=1, keepdims=True)
+    sizes = np.linalg.norm(shapes, axis=(1, 2), keepdims=True)
+    if not sizes.all():
+        raise ValueError(f"The landmarks of X[{sizes.argmin()}] are all one point. Remove it.")
+    return shapes / sizes @ nearest_rotations(shapes[0].T @ shapes).transpose(0, 2, 1)
 
 
 def _exchange(pairs: ArrayLike, n_points: int) -> IntArray:
@@ -174,6 +193,6 @@ def _tabulate(
     )
     index = pd.Index(["symmetric", "directional", "fluctuating"], name="term")
     table = pd.DataFrame({"ss": ss, "r2": ss / ss.sum(), "z": np.nan, "p": np.nan}, index=index)
-    is_exact = ss[1:].sum() < 1e-12 * ss.sum()  # rounding errors may well share a direction
+    is_exact = ss[1:].sum() / len(rows) < _RESOLUTION**2
     table.loc["directional", ["z", "p"]] = (0, 1) if is_exact else compare_with_null(directional)
     return table

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import special_ortho_group
 from statsmodels.stats.multitest import multipletests
 
+from benchmarks.data import scramble
 from skshape import stats
 from tests.figures import polar
 
@@ -85,22 +86,19 @@ def test_repeatability_recovers_the_components_from_unequal_repeats(rng):
         stats.measure_repeatability(features, np.arange(len(features)))
 
 
-def leaves(rng, skew, spread, offset=2.37):
+def leaves(rng, skew, spread):
     """Outlines about the x axis, whose first point lies off it."""
-    t = 2 * np.pi * (np.arange(48) + offset) / 48
+    t = 2 * np.pi * (np.arange(200) + 12.37) / 200
     widths, skews = rng.normal(0.3, 0.03, (40, 1)), rng.normal(skew, spread, (40, 1))
     radii = 1 + widths * np.cos(2 * t) + 0.15 * np.cos(3 * t) + skews * np.sin(7 * t)
-    return np.stack([radii * np.cos(t), radii * np.sin(t)], axis=-1), skews
+    return np.stack([radii * np.cos(t), radii * np.sin(t)], axis=-1), skews[:, 0]
 
 
 @pytest.mark.parametrize("n_dims", [2, 3])
-def test_symmetric_outlines_have_no_asymmetry_wherever_they_start(rng, n_dims):
+def test_symmetric_outlines_have_no_asymmetry_in_any_pose(rng, n_dims):
     points = leaves(rng, 0, 0)[0]
-    points = np.dstack([points, points[..., :1] ** 2])[..., :n_dims]
-    turn = special_ortho_group.rvs(n_dims, random_state=rng)
-    result = stats.split_symmetry(points @ turn)
-    assert np.abs(result.asymmetric).max() < 1e-6
-    assert abs(result.normal @ turn[1]) == pytest.approx(1)
+    result = stats.split_symmetry(scramble(np.dstack([points, points[..., :1] ** 2])[..., :n_dims]))
+    assert np.linalg.norm(result.asymmetric, axis=(1, 2)).max() < 1e-3
     assert result.anova.loc["directional", "p"] == 1
 
 
@@ -108,27 +106,36 @@ def test_symmetric_outlines_have_no_asymmetry_wherever_they_start(rng, n_dims):
 def test_the_split_finds_the_asymmetry_that_was_put_in(rng, skew):
     points, skews = leaves(rng, skew, 0.01)
     result = stats.split_symmetry(points)
-    expected = 24 * np.array([40 * skews.mean() ** 2, 40 * skews.var()])
-    assert_allclose(result.anova["ss"][1:], expected, rtol=0.02)
+    assert np.corrcoef(np.linalg.norm(result.asymmetric, axis=(1, 2)), abs(skews))[0, 1] > 0.99
+    share = result.anova["ss"]["directional"] / result.anova["ss"][1:].sum()
+    assert share == pytest.approx(skews.mean() ** 2 / np.mean(skews**2), abs=0.02)
     assert (result.anova.loc["directional", "p"] < 0.01) == bool(skew)
 
 
 def test_a_normal_chooses_between_two_axes(rng):
-    eggs = [polar(1 + 0.1 * np.cos(np.linspace(0, 6 * np.pi, 40, endpoint=False)) / 9)] * 5
-    eggs = np.array(eggs) * rng.uniform([2, 1], [2.2, 1.1], (5, 1, 2))
-    assert_allclose(stats.split_symmetry(eggs).normal, [0, 1], atol=1e-6)
-    assert_allclose(stats.split_symmetry(eggs, normal=[1, 0.3]).normal, [1, 0], atol=1e-6)
+    egg = polar(1 + 0.01 * np.cos(np.linspace(0, 6 * np.pi, 200, endpoint=False)))
+    eggs = egg * rng.uniform([2, 1], [2.2, 1.1], (5, 1, 2))
+    assert_allclose(stats.split_symmetry(eggs).normal, [0, 1], atol=1e-3)
+    assert_allclose(stats.split_symmetry(eggs, normal=[1, 0.3]).normal, [1, 0], atol=1e-3)
 
 
-def test_open_curves_mirror_their_ends_as_pairs_would(rng):
-    x = np.linspace(-1, 1, 7)
-    arcs = np.column_stack([x, x**2]) + rng.normal(0, 0.02, (10, 7, 2))
-    result = stats.split_symmetry(arcs, closed=False)
-    paired = stats.split_symmetry(arcs, pairs=[(0, 6), (1, 5), (4, 2)])
-    assert_allclose(result.symmetric, paired.symmetric)
-    distances = np.linalg.norm(result.symmetric, axis=2)
-    assert_allclose(distances, distances[:, ::-1])
-    with pytest.raises(ValueError, match="different indices from 0 to 6"):
-        stats.split_symmetry(arcs, pairs=[(0, 7)])
-    with pytest.raises(ValueError, match="register"):
-        stats.split_symmetry(arcs.reshape(10, -1))
+def test_open_curves_mirror_their_ends():
+    x = np.linspace(-1, 1, 50)
+    arcs = [np.column_stack([x, k * x**2 + (k == 3) * x**3]) for k in (1, 1.5, 2, 2.5, 3)]
+    sizes = np.linalg.norm(stats.split_symmetry(arcs, closed=False).asymmetric, axis=(1, 2))
+    assert sizes[:4].max() < 1e-3 < 0.03 < sizes[4]
+
+
+def test_landmarks_give_what_superimposing_them_with_their_mirror_images_gives(rng):
+    face = np.array([[0, 2], [-1, 1], [1, 1], [0, 0], [-0.5, -1], [0.5, -1]])
+    faces = face + rng.normal(0, 0.05, (10, 6, 2))
+    moved = 3 * faces @ special_ortho_group.rvs(2, 10, random_state=rng) + 7
+    result = stats.split_symmetry(moved, pairs=[(1, 2), (5, 4)])
+    both = np.concatenate([faces, faces[:, [0, 2, 1, 3, 5, 4]] * [-1, 1]]) @ [1, 1j]
+    both -= both.mean(axis=1, keepdims=True)
+    both /= np.linalg.norm(both, axis=1, keepdims=True)
+    for _ in range(20):
+        both *= np.exp(-1j * np.angle(both @ both.mean(axis=0).conj()))[:, None]
+    assert_allclose(np.linalg.norm(result.asymmetric, axis=2), abs(both[:10] - both[10:]) / 2)
+    with pytest.raises(ValueError, match="different indices from 0 to 5"):
+        stats.split_symmetry(faces, pairs=[(0, 6)])
