@@ -27,7 +27,7 @@ def _opencv(mask, merge):
 
 
 TRACERS = {
-    "skshape": lambda mask: read_shapes(mask).curves[0],
+    "skshape": lambda mask: read_shapes(mask, objects="largest").curves[0],
     "scikit-image": lambda mask: _with_y_up(max(find_contours(mask), key=len)[:, ::-1]),
     "scikit-image, level 0.5": lambda mask: _with_y_up(
         max(find_contours(mask, 0.5), key=len)[:, ::-1]
