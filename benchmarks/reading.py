@@ -2,6 +2,7 @@
 
 import resource
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -104,8 +105,8 @@ def table_rows(n_curves=25_000):
     with tempfile.TemporaryDirectory() as folder:
         write_long_table(path := Path(folder, "long.csv"), n_curves)
         for name, read in [("pandas and groupby", split_with_pandas), ("read_shapes", read_shapes)]:
-            with get_context("spawn").Pool(1) as pool:
-                yield name, *pool.apply(measure_in_this_process, (read, path))
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                yield name, *pool.submit(measure_in_this_process, read, path).result()
 
 
 def main():

@@ -111,7 +111,9 @@ def _ways_to_match(
     curves: pd.DataFrame, on: list[str]
 ) -> Iterator[tuple[list[str], Callable[[str], str]]]:
     """List the curves' columns that may hold the key, each with ever looser spellings."""
-    choices = [on] if set(on) <= set(curves) else []
+    spellings = {str(name).casefold(): name for name in curves}
+    same = [name if name in curves else spellings.get(name.casefold(), name) for name in on]
+    choices = [same] if set(same) <= set(curves) else []
     if len(on) == 1:
         choices += [["name"], ["picture"], ["file"]]
         # The place of an object in its file is no identity; an id that someone typed is.

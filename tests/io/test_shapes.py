@@ -108,6 +108,11 @@ def test_rows_that_do_not_match_are_named(keys, on, message, flakes):
         flakes.join(pd.DataFrame({"ID": keys}), on=on)
 
 
+def test_a_key_column_may_differ_in_case(flakes):
+    table = pd.DataFrame({"id": [2, 1, 0], "mass": [5, 6, 7]})
+    assert flakes.join(table, on="id").table["mass"].tolist() == [7, 6, 5]
+
+
 def test_spare_rows_are_named_and_a_label_column_labels(flakes):
     table = pd.DataFrame({"ID": ["B1", "B1.5", "B9"], "label": ["a", None, "c"], "name": "Ox"})
     joined = flakes[:2].join(table, on="ID")
@@ -133,6 +138,16 @@ def test_a_record_is_written_whole(flakes, tmp_path):
     assert_array_equal(back.curves, flakes.curves)
     columns = ["name", "label", "picture", "ID", "mass"]
     pd.testing.assert_frame_equal(back.table[columns], joined.table[columns], check_dtype=False)
+
+
+def test_a_table_written_as_csv_cannot_pass_for_coordinates_or_labels(flakes, tmp_path):
+    columns = {"X": [1.5, 2, 3], "z": [1, 2, 3], "class": ["=1", "b", "c"], "ripe": [True] * 3}
+    write_shapes(tmp_path / "out.csv", flakes, table=flakes.table.assign(**columns))
+    back = read_shapes(tmp_path / "out.csv")
+    assert_array_equal(back.curves, flakes.curves)
+    assert back.table[["X", "z_2", "class", "ripe"]].T.to_numpy().tolist() == [*columns.values()]
+    same = ["name", "label", "picture"]
+    pd.testing.assert_frame_equal(back.table[same], flakes.table[same])
 
 
 def test_all_the_flakes_join_in_one_line(shared):

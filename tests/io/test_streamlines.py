@@ -30,3 +30,11 @@ def test_a_cut_file_is_refused(suffix, n_lost, tmp_path, rng):
     path.write_bytes(path.read_bytes()[:-n_lost])
     with pytest.raises(ValueError, match=f"cst.{suffix}: "):
         read_shapes(path)
+
+
+def test_the_values_of_each_streamline_are_columns(tmp_path):
+    streamlines = pytest.importorskip("nibabel.streamlines")
+    values = {"weight": [[0.5], [2.0]]}
+    tractogram = streamlines.Tractogram([np.eye(3)] * 2, values, affine_to_rasmm=np.eye(4))
+    streamlines.save(tractogram, tmp_path / "a.trk")
+    assert read_shapes(tmp_path / "a.trk").table["weight"].tolist() == [0.5, 2]

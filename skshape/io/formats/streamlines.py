@@ -16,7 +16,12 @@ def read_streamlines(path: Path, options: ReadOptions) -> Contents:
     check_limit(path.stat().st_size // _BYTES_PER_VERTEX, MAX_FILE_VERTICES, "vertices")
     header = streamlines.load(str(path), lazy_load=True).header
     n_promised = int(header.get("nb_streamlines") or header.get("count") or 0)
-    lines = streamlines.load(str(path)).streamlines
+    tractogram = streamlines.load(str(path)).tractogram
+    lines = tractogram.streamlines
     if len(lines) < n_promised:
         raise ValueError(f"it is cut short: it has {len(lines):,} of {n_promised:,} streamlines.")
-    return Contents([ReadObject(line, False, str(number)) for number, line in enumerate(lines, 1)])
+    objects = [ReadObject(line, False, str(number)) for number, line in enumerate(lines, 1)]
+    for name, values in tractogram.data_per_streamline.items():
+        for found, value in zip(objects, values.tolist(), strict=True):
+            found.properties |= {name: value[0]} if len(value) == 1 else {}
+    return Contents(objects)

@@ -191,12 +191,8 @@ def _counts(values: FloatArray, *, is_first: bool) -> bool:
 
 def _is_time(x: FloatArray, y: FloatArray, third: FloatArray) -> bool:
     """Tell a third column that rises evenly as a helix's z does, but in quite other units."""
-    size = max(np.ptp(x), np.ptp(y))
-    return (
-        _counts(third, is_first=True)
-        and np.ptp(third) > 0
-        and not size / 20 < np.ptp(third) < 20 * size
-    )
+    size, rise = float(max(np.ptp(x), np.ptp(y))), float(np.ptp(third))
+    return rise > 0 and not size / 20 < rise < 20 * size and _counts(third, is_first=True)
 
 
 def is_in_blocks(values: np.ndarray) -> bool:

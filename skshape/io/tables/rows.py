@@ -70,7 +70,7 @@ class Rows:
 
 
 def _is_own(header: list[str]) -> bool:
-    return header[0] == "curve" and "closed" in header[:4]
+    return header[0] == "curve" and "closed" in header[:4] and {"x", "y"} <= set(header)
 
 
 def read_rows(texts: Iterator[str], options: ReadOptions) -> Rows:
@@ -79,13 +79,15 @@ def read_rows(texts: Iterator[str], options: ReadOptions) -> Rows:
     layout = find_layout(first)
     block = split_block(first, 1, layout)
     header = _full_header(block, layout)
+    if _is_own(header) and options.coordinate_columns is None:
+        options = options._replace(coordinate_columns=tuple(a for a in "xyz" if a in header))
     try:
         coordinates = find_coordinates(header, block, layout, options)
     except NotShapesError as error:
         has_names = layout.header and any(map(are_names, block.cells[:50].T))
         raise SpecimenTableError(str(error)) if has_names else error from None
     # A column with a new value on each of very many rows tells nothing, and would fill the memory.
-    most = np.inf if coordinates.is_wide else max(_MANY_VALUES, len(block.cells) / 2)
+    most = np.inf if coordinates.is_wide else max(_MANY_VALUES, 0.6 * len(block.cells))
     others = set(range(block.cells.shape[1])) - set(coordinates.columns)
     kept = [i for i in range(len(header)) if i in others and len(set(block.cells[:, i])) < most]
     reader = _BlockReader(layout, header, coordinates, kept)
