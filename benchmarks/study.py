@@ -14,7 +14,7 @@ from benchmarks.data import SHARED, load, scramble, take
 from benchmarks.measure import best_time, print_table, run_sections
 from skshape import SE3MarkovClassifier, measure_shapes, read_shapes
 from skshape.curves.copies import find_copies
-from skshape.evaluation import evaluate, evaluate_regression
+from skshape.evaluation import evaluate
 from skshape.io import Shapes
 
 UNTUNED = {"n_points": [64], "mirror": [False]}
@@ -41,7 +41,7 @@ def trace(curve, radius, rng):
 
 
 def leaks_section(n_trials=5):
-    """Deal two labels at random to 100 leaves, or to 40 species' worth of pictures or specimens."""
+    """Deal two labels at random to leaves, to pictures that each show one kind, or to specimens."""
     leaves, (kinds, classes) = load("swedish_leaves")[0], load("mpeg7")
 
     def copies(rng):
@@ -91,9 +91,15 @@ def copies_section():
 def studies_section():
     folder = SHARED / "data" / "backed_flakes"
     flakes = read_shapes(folder / "2D-Upper-view.TPS").join(folder / "Attributes data.csv", on="ID")
+    leaves = record(*load("passiflora"), plant=load("passiflora", "groups")[1])
+    cells = record(*load("red_cells"), picture=(pictures := load("red_cells", "groups")[1]))
     studies = {
         "Flakes": (flakes.label_by("ARTIFACTTYPE"), None),
-        "Passiflora by plant": (record(*load("passiflora")), load("passiflora", "groups")[1]),
+        "Every fifth Passiflora leaf, by plant": (leaves[::5], "plant"),
+        "Red cells of every twentieth picture": (
+            cells[np.isin(pictures, np.unique(pictures)[::20])],
+            None,
+        ),
     }
 
     def row(title, shapes, groups):
@@ -104,17 +110,6 @@ def studies_section():
 
     header = ["Set", "Accuracy", "From", "To", "Balanced", "Chance", "Baseline"]
     print_table("Studies, in %", header, (row(title, *data) for title, data in studies.items()))
-
-
-def regression_section():
-    def row(name):
-        X, y = load(name, "target")
-        groups = load(name, "groups")[1] if name == "passiflora" else None
-        found = evaluate_regression(X, y, groups=groups, n_jobs=-1, **UNTUNED)
-        return name, found.r2, *found.r2_interval, found.baseline_r2
-
-    header = ["Set", "R²", "From", "To", "Baseline"]
-    print_table("Regression", header, map(row, ["herring_otoliths", "passiflora"]))
 
 
 def perimeter_section():
@@ -186,7 +181,6 @@ if __name__ == "__main__":
         leaks_section,
         copies_section,
         studies_section,
-        regression_section,
         perimeter_section,
         measuring_section,
         evaluating_section,

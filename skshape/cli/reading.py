@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -73,10 +74,12 @@ def only_labelled(shapes: skshape.io.Shapes) -> skshape.io.Shapes:
     blank = shapes.names[shapes.labels == ""]
     if len(blank) == len(shapes):
         raise ValueError("No curve has a label. Name a column that holds them with --label.")
-    if len(blank):
-        text = f"Left out {len(blank):,} of {len(shapes):,} curves with no label, as {blank[0]}."
-        warnings.warn(text, stacklevel=1)
-    return shapes[shapes.labels != ""]
+    if not len(blank):
+        return shapes
+    text = f"Left out {len(blank):,} of {len(shapes):,} curves with no label, as {blank[0]}."
+    warnings.warn(text, stacklevel=1)
+    left_out = shapes.left_out | {"the labels": {"curves with no label": len(blank)}}
+    return replace(shapes[shapes.labels != ""], left_out=left_out)
 
 
 def column(shapes: skshape.io.Shapes, name: str, flag: str) -> Any:

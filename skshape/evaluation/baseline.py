@@ -44,7 +44,7 @@ def predict_baseline(
     features: FloatArray, targets: np.ndarray, folds: IntArray, n_jobs: int | None
 ) -> np.ndarray:
     """Predict each fold from the others by a support vector machine. Integers are classes."""
-    machine = SVC(C=10)
+    machine = SVC(C=3)
     if targets.dtype.kind == "f":
         machine = TransformedTargetRegressor(SVR(), transformer=StandardScaler())
     model = make_pipeline(StandardScaler(), machine)

@@ -49,6 +49,11 @@ def keep_together(
         name = getattr(groups, "name", None) or "group"
         links[f"curves of one {name}"] = _check_groups(groups, len(curves))
     if pictures is not None:
+        if files is not None:  # each folder may have its own 1.png or RoiSet.zip
+            folders = (
+                pd.Series(files, dtype="string").fillna("").str.replace("[^/]*$", "", regex=True)
+            )
+            pictures = folders + pd.Series(pictures, dtype="string")
         links["objects from one picture"] = _number(pictures)
     given = _merge(np.arange(len(curves)), *links.values())
     if files is not None and groups is None:

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import skshape
 from skshape.cli import main
 from skshape.io import write_shapes
 from tests.cli.pictures import draw
-from tests.figures import CIRCLE, flowers
+from tests.figures import CIRCLE, flower, flowers
 
 
 def test_evaluate_tunes_and_writes_its_report_here(run, tmp_path):
@@ -30,6 +31,9 @@ def test_fit_predict_and_sample(run):
     assert run("fit flowers -o model --n-points 24 32").n_classes[0] == 3
     assert run("predict model new.png").label.tolist() == ["'=1+2"]
     assert run("predict model new.png --format json")[0]["label"] == "=1+2"
+    draw(flower(9, np.random.default_rng(0)), Path("strange.png"))
+    known, strange = run("predict model flowers/four/4.png strange.png").novelty
+    assert known < 0.95 < strange
     assert run("sample model -n 2").groupby("label").name.nunique().tolist() == [2, 2, 2]
     run("sample model --label four -n 3 -o drawn.svg")
     assert run("predict model drawn.svg").label.tolist() == ["four"] * 3

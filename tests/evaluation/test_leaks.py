@@ -42,6 +42,13 @@ def test_files_stand_in_for_pictures_unless_each_holds_a_class(rng):
         assert evaluate(shapes, **QUICK).summary()["n_groups"] == n_groups
 
 
+def test_pictures_of_one_name_in_different_folders_are_different(rng):
+    X, y, groups = views(rng, 8)
+    table = pd.DataFrame({"file": [f"{group}/RoiSet.zip" for group in groups], "picture": "RoiSet"})
+    shapes = replace(in_pictures(X, y, groups), table=table)
+    assert evaluate(shapes, **QUICK).summary()["n_groups"] == 8
+
+
 def test_tuning_keeps_groups_whole_too(rng):
     X, y, groups = views(rng)
     assert tune(X, y, groups=groups, **QUICK).errors[0] > 0.3

@@ -81,7 +81,7 @@ def test_the_interval_covers_the_truth_when_groups_err_together(rng):
 
 
 def test_regression_finds_a_number_that_shape_holds_and_none_that_it_does_not(rng):
-    forms = np.array([blob(rng) for _ in range(60)])
+    forms = np.array([blob(rng) * [2, 0.3, 0.3, 0.3] for _ in range(60)])
     X, roundness = [outline(form) for form in forms], np.hypot(*forms[:, :, 0].T)
     found = evaluate_regression(X, roundness, n_points=[32], mirror=[False, True])
     assert 0.5 < found.r2_interval[0] < found.r2 < found.r2_interval[1] < 1

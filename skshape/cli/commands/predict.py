@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from skshape.cli.options import add_format
-from skshape.cli.output import Rows
+from skshape.cli.output import Rows, as_rows
 from skshape.cli.reading import add_reading, load_model, read, with_table
 
 HELP = "classify shapes"
@@ -17,12 +17,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Rows:
+    import pandas as pd
+
     model, _ = load_model(args, "predict_proba", maker="fit")
     shapes = read(args, model.closed)
     chances = model.predict_proba(shapes.curves)
-    labels = model.classes_[chances.argmax(axis=1)]
-    rows = [
-        {"name": name, "label": label, "probability": round(chance, 6)}
-        for name, label, chance in zip(shapes.names, labels, chances.max(axis=1), strict=True)
-    ]
+    columns = {
+        "name": shapes.names,
+        "label": model.classes_[chances.argmax(axis=1)],
+        "probability": chances.max(axis=1).round(6),
+        "novelty": model.novelty(shapes.curves).round(6),
+    }
+    rows = as_rows(pd.DataFrame(columns))
     return with_table(args, shapes, rows)
