@@ -3,7 +3,6 @@
 from skshape.plot.decompositions import PartTreeDisplay, ShapeScriptDisplay
 from skshape.plot.dendrogram import DendrogramDisplay
 from skshape.plot.evaluations import ConfusionDisplay, PredictionDisplay, TuningDisplay
-from skshape.plot.exploration import write_exploration_report
 from skshape.plot.matches import AlignmentDisplay, RetrievalDisplay
 from skshape.plot.means import GroupMeansDisplay
 from skshape.plot.models import UnusualnessDisplay
@@ -14,6 +13,7 @@ from skshape.plot.reports import (
     write_regression_report,
     write_search_report,
 )
+from skshape.plot.reports.exploration import write_exploration_report
 from skshape.plot.sheets import ContactSheetDisplay, ModesDisplay, SamplesDisplay
 
 __all__ = [

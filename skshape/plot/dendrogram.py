@@ -8,12 +8,12 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from scipy.cluster import hierarchy
 
-from skshape.arrays import Curves, FloatArray
+from skshape.arrays import FloatArray
 from skshape.curves import as_path
 from skshape.parameters import check_count
-from skshape.plot.drawing import BLUE, INK, Display, draw_lines, into_cells, write
+from skshape.plot.drawing import BLUE, INK, draw_lines, into_cells, write
 from skshape.plot.legends import wrap
-from skshape.plot.means import class_means
+from skshape.plot.spaces import SpaceDisplay, class_means
 from skshape.stats.terms import averaging
 
 MAX_LEAVES = 10_000  # the distances between them take 400 MB
@@ -21,7 +21,7 @@ _ROW, _TREE = 0.45, 9.0  # inches for each tip, and the tree's depth in rows
 _NAME_WIDTH = 40
 
 
-class DendrogramDisplay(Display):
+class DendrogramDisplay(SpaceDisplay):
     """Specimens or class means joined by hierarchical clustering, each drawn at its tip.
 
     Parameters
@@ -48,33 +48,6 @@ class DendrogramDisplay(Display):
         self.linkage, self.shapes, self.names, self.closed = linkage, shapes, names, closed
         self._margin = 1.5 + 0.17 * min(max(map(len, names)), _NAME_WIDTH)
         self.figsize = (_ROW * (_TREE + self._margin) + 0.3, _ROW * len(names) + 0.8)
-
-    @classmethod
-    def from_estimator(
-        cls,
-        transformer: Any,
-        X: Curves,
-        y: ArrayLike | None = None,
-        *,
-        ax: Any = None,
-        **options: Any,
-    ) -> Self:
-        """Cluster curves, or the means of their classes, in a fitted transformer's space.
-
-        Parameters
-        ----------
-        transformer : ProcrustesTransformer, TangentSpaceTransformer or EllipticFourierTransformer
-        X : list of curves
-        y : array-like of shape (n_curves,), optional
-        ax : matplotlib Axes, optional
-        **options
-            As in `from_features`.
-
-        Returns
-        -------
-        DendrogramDisplay
-        """
-        return cls.from_features(transformer, transformer.transform(X), y, ax=ax, **options)
 
     @classmethod
     def from_features(

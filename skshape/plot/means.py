@@ -7,13 +7,12 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 from scipy.interpolate import RBFInterpolator
 
-from skshape.arrays import Curves, FloatArray
-from skshape.base import check_labels
+from skshape.arrays import FloatArray
 from skshape.curves import as_path
-from skshape.plot.drawing import Display, draw_lines, write
+from skshape.plot.drawing import draw_lines, write
 from skshape.plot.legends import add_legend, legend_width, wrap
+from skshape.plot.spaces import SpaceDisplay, class_means
 from skshape.plot.styles import class_styles
-from skshape.stats.terms import averaging
 
 _MAGNIFICATIONS = np.array([1, 2, 3, 5, 10, 20])
 _VISIBLE = 0.08  # how far a magnified point may move, as a share of the shape's length
@@ -21,14 +20,7 @@ _N_SQUARES = 14  # of a grid, along its longer side
 _N_COLUMNS, _CELL = 4, 2.4  # inches
 
 
-def class_means(features: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, FloatArray]:
-    """Give the sorted classes, and the mean features of each."""
-    vectors = np.asarray(features, dtype=np.float64)
-    classes, codes = np.unique(check_labels(y, n_curves=len(vectors)), return_inverse=True)
-    return classes, averaging(codes) @ vectors
-
-
-class GroupMeansDisplay(Display):
+class GroupMeansDisplay(SpaceDisplay):
     """Classes' mean shapes in one frame, then each one's difference from a reference.
 
     A difference is magnified, and drawn with the thin-plate spline that bends a square grid as the
@@ -69,27 +61,6 @@ class GroupMeansDisplay(Display):
         self._n_columns = max(min(len(classes) + 1, _N_COLUMNS), int(np.sqrt(len(classes) + 1)))
         height = 1.1 * _CELL * -(-(len(classes) + 1) // self._n_columns)
         self.figsize = (_CELL * self._n_columns + legend_width(classes, height), height)
-
-    @classmethod
-    def from_estimator(
-        cls, transformer: Any, X: Curves, y: ArrayLike, *, ax: Any = None, **options: Any
-    ) -> Self:
-        """Average each class of curves in a fitted transformer's space.
-
-        Parameters
-        ----------
-        transformer : ProcrustesTransformer, TangentSpaceTransformer or EllipticFourierTransformer
-        X : list of curves
-        y : array-like of shape (n_curves,)
-        ax : matplotlib Axes, optional
-        **options
-            As in `from_features`.
-
-        Returns
-        -------
-        GroupMeansDisplay
-        """
-        return cls.from_features(transformer, transformer.transform(X), y, ax=ax, **options)
 
     @classmethod
     def from_features(

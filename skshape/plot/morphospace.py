@@ -11,12 +11,13 @@ from scipy.spatial import ConvexHull, KDTree
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from skshape.arrays import Curves, FloatArray
+from skshape.arrays import FloatArray
 from skshape.base import check_labels
 from skshape.curves import as_path
 from skshape.parameters import check_option
-from skshape.plot.drawing import GREY, Display, draw_lines, into_cells
+from skshape.plot.drawing import GREY, draw_lines, into_cells
 from skshape.plot.legends import add_legend, legend_width
+from skshape.plot.spaces import SpaceDisplay
 from skshape.plot.styles import class_styles, write_apart
 from skshape.stats.terms import centre
 
@@ -28,7 +29,7 @@ _LEVEL = 0.95
 _LARGEST_MISS = 0.2
 
 
-class MorphospaceDisplay(Display):
+class MorphospaceDisplay(SpaceDisplay):
     """Specimens on two principal components or discriminant axes, over the shapes that lie there.
 
     Parameters
@@ -76,36 +77,9 @@ class MorphospaceDisplay(Display):
         self.scores, self.shares, self.labels = scores, shares, labels
         self.places, self.shapes, self.closed = places, shapes, closed
         self.axis_names, self.regions, self.are_specimens = axis_names, regions, are_specimens
-        classes = [] if labels is None else np.unique(labels)
+        classes = np.unique([] if labels is None else labels)
         height = 8.5 if len(classes) > _MOST_UNNAMED else 6.0
         self.figsize = (1.15 * height + legend_width(classes, height), height)
-
-    @classmethod
-    def from_estimator(
-        cls,
-        transformer: Any,
-        X: Curves,
-        y: ArrayLike | None = None,
-        *,
-        ax: Any = None,
-        **options: Any,
-    ) -> Self:
-        """Place at least three curves in a fitted transformer's space.
-
-        Parameters
-        ----------
-        transformer : ProcrustesTransformer, TangentSpaceTransformer or EllipticFourierTransformer
-        X : list of curves
-        y : array-like of shape (n_curves,), optional
-        ax : matplotlib Axes, optional
-        **options
-            As in `from_features`.
-
-        Returns
-        -------
-        MorphospaceDisplay
-        """
-        return cls.from_features(transformer, transformer.transform(X), y, ax=ax, **options)
 
     @classmethod
     def from_features(
