@@ -17,11 +17,14 @@ from skshape.alignment.correspondence import Readings
 from skshape.alignment.registration import fine_size, sample_finely
 from skshape.arrays import Curves, FloatArray, Seed
 from skshape.base import AligningEstimator
-from skshape.curves import Samples
+from skshape.curves import Samples, check_curves
+from skshape.markov.completion import complete_fragment, draw_completions
 from skshape.markov.mixture import Mixture, fit_mixture
+from skshape.markov.placing import Places, fit_places
 from skshape.markov.synthesis import draw_curves, independent_steps, joint_steps
 from skshape.markov.variation import Variation, find_geodesic, fit_variation
 from skshape.parameters import check_count, check_option
+from skshape.threads import run_each
 
 _LAGS = np.array([4, 8, 16, 24]) / 64  # as fractions of the curve, beside the paper's lag of 1
 
@@ -140,7 +143,8 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         lags, n_chains = self._check_chains(comparison.n_points)
         self.mixture_ = fit_mixture(readings, comparison, lags, n_chains, self.shrinkage)
         self.samples_, self.fine_samples_ = readings.samples, fine_samples
-        self.__dict__.pop("_variation", None)
+        for cached in "_variation", "_places":
+            vars(self).pop(cached, None)
         return self._set_fitted(comparison, readings.points.shape[-1])
 
     def _axes(self) -> dict[str, int]:
@@ -284,6 +288,79 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         pair = sample_finely(self._check_new([start, end], "(start, end)"), self.comparison_)
         count = check_count(n_steps, "n_steps", 2)
         return find_geodesic(pair, self.comparison_, self.upright_, count)
+
+    def complete(self, X: Curves) -> list[FloatArray]:
+        """Restore broken specimens of this class to their most likely whole curves.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, n_dims)
+            Fragments of any size and pose, each with at least 15% of its whole's length. A piece
+            of an outline is an open arc in either direction, or a closed outline whose break is
+            straight. The break need not be marked.
+
+        Returns
+        -------
+        list of ndarray of shape (n_vertices, n_dims)
+            In the fragments' own coordinates and directions, with the surviving vertices as they
+            were. An outline lists those first. It is closed, and crosses itself only if they do.
+
+        See Also
+        --------
+        sample_completions : How sure the restoration is.
+
+        Examples
+        --------
+        >>> from skshape.curves import resample, signed_area
+        >>> from skshape.datasets import load_glyphs
+        >>> first, *others = (resample(c, 200, closed=True) for c in load_glyphs("S").curves)
+        >>> [whole] = SE3MarkovModel().fit(others).complete([first[:150]])
+        >>> bool(0.9 < signed_area(whole) / signed_area(first) < 1.1)
+        True
+        """
+        fragments = self._check_fragments(X)
+        return run_each(complete_fragment, fragments, self._places, n_jobs=self.n_jobs)
+
+    def sample_completions(
+        self, X: Curves, n_samples: int = 100, random_state: Seed = 0
+    ) -> list[list[FloatArray]]:
+        """Draw whole curves that each fragment may have come from.
+
+        They differ in where the fragment lies on the whole, as well as in what is lost.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, n_dims)
+            As in `complete`.
+        n_samples : int, default=100
+        random_state : int, RandomState or None, default=0
+
+        Returns
+        -------
+        list of list of ndarray of shape (n_vertices, n_dims)
+            For each fragment, ``n_samples`` curves like those of `complete`.
+
+        Examples
+        --------
+        >>> from skshape.datasets import load_glyphs
+        >>> first, *others = load_glyphs("S").curves
+        >>> [drawn] = SE3MarkovModel().fit(others).sample_completions([first[:-20]], 5)
+        >>> len(drawn)
+        5
+        """
+        fragments, count = self._check_fragments(X), check_count(n_samples, "n_samples")
+        seeds = check_random_state(random_state).randint(2**31 - 1, size=len(fragments))
+        tasks = zip(fragments, seeds, strict=True)
+        return run_each(draw_completions, tasks, self._places, count, n_jobs=self.n_jobs)
+
+    def _check_fragments(self, X: Curves) -> list[FloatArray]:
+        check_is_fitted(self)
+        return check_curves(X, closed=False, n_dims=self.n_dims_)
+
+    @cached_property
+    def _places(self) -> Places:
+        samples = self.fine_samples_ or self.samples_
+        return fit_places(samples, self.comparison_, self.upright, self.n_jobs)
 
     @cached_property
     def _variation(self) -> Variation:

@@ -8,7 +8,7 @@ from skshape.arrays import FloatArray
 
 FIRM_HOLD = 3.0
 _LEAST_AGREEMENT = 0.6  # the length of the mean of unit vectors
-_SIGNIFICANCE = 0.001
+_SIGNIFICANCE = 0.0005
 
 
 def _directions(guides: FloatArray) -> list[FloatArray]:
@@ -16,6 +16,8 @@ def _directions(guides: FloatArray) -> list[FloatArray]:
     if guides.shape[-1] == 2:
         # The second moment is the long axis. A heart or a square has none, but has a higher one.
         moments = [((guides @ [1, 1j]) ** order).sum(axis=1) for order in (2, 3, 4)]
+        # The long axis of a leaf lies along its midrib or across it, so signs may differ too.
+        moments += [moment**2 / (np.abs(moment) + 1e-7) for moment in moments[:2]]
         return [np.column_stack([moment.real, moment.imag]) for moment in moments]
     spreads = guides.swapaxes(1, 2) @ guides - np.eye(3) / 3
     return [spreads.reshape(len(guides), -1)]
