@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.partial.fitting import fit_piece, locate_stretch
-from skshape.alignment.partial.pieces import open_at_gap
+from skshape.alignment.partial.pieces import is_listed_open
 from skshape.alignment.warping import fit_similarity, warp
 from skshape.arrays import BoolArray, FloatArray
 from skshape.curves import Samples, check_curve, check_curves
@@ -159,13 +159,11 @@ def _align_piece(curves: list[FloatArray], comparison: Comparison) -> Alignment:
     fit = fit_piece(curves[0], curves[1], comparison)
     if fit.is_intact:
         return align_pair(curves, comparison)._replace(distance=fit.distance)
-    arc = open_at_gap(curves[0]) if comparison.closed else curves[0]
-    # An arc's length leaves out its gap, if the gap is where its vertices end.
-    is_listed_open = arc is not None and (arc[0] == curves[0][0]).all()
+    is_open = not comparison.closed or is_listed_open(curves[0])
     return _superimpose(
         fit.distance, fit.points, fit.whole_points, fit.mirrored, comparison
     )._replace(
-        stretch=(0.0, 1.0) if is_listed_open else locate_stretch(fit.points, curves[0], True),
+        stretch=(0.0, 1.0) if is_open else locate_stretch(fit.points, curves[0], True),
         reference_stretch=locate_stretch(fit.whole_points, curves[1], comparison.closed),
     )
 

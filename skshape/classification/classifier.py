@@ -9,15 +9,18 @@ from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import Readings
+from skshape.alignment.partial.pieces import check_pieces
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import check_labels
 from skshape.classification.calibration import share_below
 from skshape.classification.head import Head, fit_head
 from skshape.classification.likelihood import LikelihoodRule, fit_likelihood_rule
 from skshape.classification.linear import LinearHead
+from skshape.classification.partial import PieceRule, fit_piece_rule
 from skshape.curves import Samples
 from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import arrange_training
@@ -45,6 +48,9 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
         As in `pairwise_shape_distances`.
+    partial : bool, default=False
+        The curves to classify may be pieces: open arcs, or outlines with an unmarked break, bite or
+        overlap. The training curves are whole, and ``closed`` describes them.
     lags, n_components, shrinkage
         As in `SE3MarkovModel`. They shape ``models_``, and so only the likelihood's decision.
     decision : {"discriminant", "likelihood"}, default="discriminant"
@@ -87,6 +93,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     features_: CostFeatures | None
     head_: Head | LinearHead | None
     likelihood_rule_: LikelihoodRule | None
+    piece_rule_: PieceRule | None
 
     _durable = (
         *ClassModelsEstimator._durable,
@@ -103,6 +110,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         directed: bool = False,
         normalize_size: bool = True,
         normalize_rotation: bool = True,
+        partial: bool = False,
         lags: Sequence[int] | None = None,
         n_components: int = 3,
         shrinkage: float | None = None,
@@ -118,6 +126,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         self.directed = directed
         self.normalize_size = normalize_size
         self.normalize_rotation = normalize_rotation
+        self.partial = partial
         self.lags = lags
         self.n_components = n_components
         self.shrinkage = shrinkage
@@ -129,6 +138,8 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     def _axes(self) -> dict[str, int]:
         if not ((self.features_ and self.head_) or (self.likelihood_rule_ and self.fitted_models_)):
             raise ValueError("it has nothing to decide by")
+        if self.piece_rule_ and not (self.head_ and self.dense_samples_ is not None):
+            raise ValueError("it has no curves to lay pieces on")
         return CostFeatures.axes_for(self.comparison_, self.n_dims_)
 
     def fit(self, X: Curves, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -147,6 +158,10 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         """
         check_option(self.decision, "decision", ("discriminant", "likelihood"))
         curves, comparison = self._check_training(X)
+        if comparison.partial and self.decision == "likelihood":
+            raise ValueError(
+                'A piece has no likelihood. With partial=True, pass decision="discriminant".'
+            )
         y, weights = (
             check_labels(y, n_curves=len(curves)),
             self._weights(sample_weight, len(curves)),
@@ -178,7 +193,11 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         rng = check_random_state(parameters["random_state"])
         training = arrange_training(views.samples, labels, weights, comparison, rng)
         layer, features = fit_cost_features(views, training, comparison, rng, self.n_jobs)
-        self.head_ = fit_head(features, training.labels, training.weights, rng)
+        head, piece_rule = fit_head(features, training.labels, training.weights, rng), None
+        if comparison.partial:
+            wholes = views.samples._replace(points=views.dense)
+            piece_rule = fit_piece_rule(wholes, labels, training, comparison, self.n_jobs)
+        self.head_, self.piece_rule_ = head, piece_rule
         self.features_, self.dense_samples_, self.likelihood_rule_ = layer, views.dense, None
         self._keep_classes(views.samples, labels, classes, parameters)
 
@@ -194,7 +213,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         models = fit_class_models(readings, labels, comparison, parameters, self.n_jobs)
         mixtures = [model.mixture_ for model in models]
         self.likelihood_rule_ = fit_likelihood_rule(mixtures, readings, labels, self.n_jobs)
-        self.features_ = self.head_ = self.dense_samples_ = None
+        self.features_ = self.head_ = self.dense_samples_ = self.piece_rule_ = None
         self._keep_classes(samples, labels, classes, parameters, models)
 
     def _rebuild(self) -> None:
@@ -242,12 +261,35 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         return offsets if self.decision == "likelihood" else offsets - np.log(counts)
 
     def _judge(self, X: Curves) -> tuple[FloatArray, FloatArray]:
-        """Give the logits and the strangeness, a group at a time so as to bound the memory."""
-        curves = self._check_new(X)
+        """Give the logits and the novelty of each curve."""
+        check_is_fitted(self)
+        if not self.piece_rule_:
+            return self._judge_wholes(self._check_new(X))
+        curves, rows = check_pieces(X, self.comparison_, self.n_dims_)
+        logits, novelty = np.zeros((len(curves), len(self.classes_))), np.ones(len(curves))
+        if len(rows):
+            logits[rows], novelty[rows] = self._judge_wholes([curves[row] for row in rows])
+        # The less familiar a curve is as a whole, the more it is judged as a piece.
+        weights = np.nan_to_num(2 * novelty - 1, nan=1).clip(0) ** 2
+        if len(rows := np.flatnonzero(weights)):
+            wholes = self.samples_._replace(points=self.dense_samples_)
+            references = self.piece_rule_.references(wholes, self.sample_classes_)
+            as_pieces, strangeness = self.piece_rule_.judge(
+                [curves[row] for row in rows], references, self.comparison_, self.n_jobs
+            )
+            logits[rows] += weights[rows, None] * as_pieces
+            usual = self.piece_rule_.usual_strangeness
+            novelty[rows] = np.minimum(novelty[rows], share_below(usual, strangeness))
+        return logits, novelty
+
+    def _judge_wholes(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
+        """Work on a group at a time, so as to bound the memory."""
         cuts = batches(len(curves), 32 * self.comparison_.batch_size)
         parts = run_each(self._judge_some, (curves[cut] for cut in cuts), n_jobs=1)
         logits, strangeness = map(np.concatenate, zip(*parts, strict=True))
-        return logits, strangeness
+        rule = self.head_ or self.likelihood_rule_
+        assert rule
+        return logits, share_below(rule.usual_strangeness, strangeness)
 
     def _judge_some(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
         comparison, head = self.comparison_, self.head_
@@ -324,6 +366,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
 
         It is the share of training curves that fit better than this one when they are held out.
         Above 0.95, suspect an unknown class: about one in twenty known curves will be up there too.
+        A piece is compared with pieces of them, and is novel too if it is too plain to tell.
 
         Parameters
         ----------
@@ -338,6 +381,4 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
             fresh = copy(self)
             fresh._rebuild()
             return fresh.novelty(X)
-        strangeness, rule = self._judge(X)[1], self.head_ or self.likelihood_rule_
-        assert rule
-        return share_below(rule.usual_strangeness, strangeness)
+        return self._judge(X)[1]

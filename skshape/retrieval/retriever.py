@@ -1,6 +1,6 @@
 """Search a gallery of shapes."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
@@ -12,9 +12,11 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.partial.pieces import check_pieces
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import check_labels
 from skshape.classification.calibration import share_below
+from skshape.curves import check_curves
 from skshape.features.costs import CostFeatures
 from skshape.features.training import arrange_training
 from skshape.features.views import OVERSAMPLING, Views
@@ -27,6 +29,7 @@ from skshape.retrieval.diffusion import Graph
 from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
 from skshape.retrieval.matching import LARGEST_EXACT
 from skshape.retrieval.metric import Metric, choose_teachers, fit_metric
+from skshape.retrieval.partial import Hits, PieceIndex, sample_gallery, seem_damaged
 from skshape.retrieval.search import Searcher, without_own
 
 _LOCKS: WeakKeyDictionary[Any, Lock] = (
@@ -47,6 +50,10 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
         As in `pairwise_shape_distances`.
+    partial : bool, default=False
+        Queries may be pieces: open arcs, or outlines with an unmarked break, bite or overlap. The
+        gallery is whole, and ``closed`` describes it. A piece's distance is to the stretch that
+        suits it best, with nothing learnt and no re-ranking. Whole queries are ranked as usual.
     rerank : {None, "diffusion"}, default=None
         Diffusion follows chains of look-alikes through the gallery, and suits classes of ten
         members or more. Without it, a distance depends on two shapes and the metric alone.
@@ -85,11 +92,12 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
 
     gallery_: GalleryCurves
     labels_: Annotated[np.ndarray, "n_gallery"] | None
+    dense_gallery_: Annotated[FloatArray, "n_gallery, n_dense, n_dims", "float32"] | None
     codes_: GalleryCodes
     graph_: Graph | None
     metric_: Metric
 
-    _durable = (*ClassModelsEstimator._durable, "gallery_", "labels_")
+    _durable = (*ClassModelsEstimator._durable, "gallery_", "dense_gallery_", "labels_")
 
     def __init__(
         self,
@@ -101,6 +109,7 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         directed: bool = False,
         normalize_size: bool = True,
         normalize_rotation: bool = True,
+        partial: bool = False,
         rerank: str | None = None,
         random_state: Seed = 0,
         n_jobs: int | None = None,
@@ -112,11 +121,14 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         self.directed = directed
         self.normalize_size = normalize_size
         self.normalize_rotation = normalize_rotation
+        self.partial = partial
         self.rerank = rerank
         self.random_state = random_state
         self.n_jobs = n_jobs
 
     def _axes(self) -> dict[str, int]:
+        if self.comparison_.partial == (self.dense_gallery_ is None):
+            raise ValueError("its gallery does not suit its value of partial")
         return CostFeatures.axes_for(self.comparison_, self.n_dims_)
 
     def fit(self, X: Curves, y: ArrayLike | None = None) -> Self:
@@ -144,7 +156,8 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         views = Views.of(teachers, OVERSAMPLING * comparison.n_points, comparison, self.n_jobs)
         metric, known, rows = self._learn(views, encoded[chosen], comparison, rng)
         searcher = Searcher(metric, comparison, self.n_jobs)
-        self._set_gallery(searcher, searcher.encode_rest(curves, known, chosen[rows]), labels)
+        items = searcher.encode_rest(curves, known, chosen[rows])
+        self._set_gallery(searcher, items, labels, sample_gallery(curves, comparison, self.n_jobs))
         self._keep_classes(views.samples, encoded[chosen], classes, parameters)
         return self._set_fitted(comparison, curves[0].shape[1])
 
@@ -160,7 +173,8 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         rng = check_random_state(self.fit_parameters_["random_state"])
         metric = self._learn(views, self.sample_classes_, self.comparison_, rng)[0]
         searcher = Searcher(metric, self.comparison_, self.n_jobs)
-        self._set_gallery(searcher, searcher.encode_again(self.gallery_), self.labels_)
+        items = searcher.encode_again(self.gallery_)
+        self._set_gallery(searcher, items, self.labels_, self.dense_gallery_)
         self.fitted_models_ = None
 
     def index(self, X: Curves, y: ArrayLike | None = None) -> Self:
@@ -177,8 +191,9 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         """
         curves = self._check_new(X)
         labels, items = _labels_of(y, curves), self._searcher.encode(curves)
+        dense = sample_gallery(curves, self.comparison_, self.n_jobs)
         with _LOCKS.setdefault(self, Lock()):
-            return self._set_gallery(self._searcher, items, labels)
+            return self._set_gallery(self._searcher, items, labels, dense)
 
     def add(self, X: Curves, y: ArrayLike | None = None) -> Self:
         """Extend the gallery, and keep the metric. Several threads may add and search at once.
@@ -195,17 +210,26 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         """
         curves = self._check_new(X)
         labels, items = _labels_of(y, curves), self._searcher.encode(curves)
+        dense = sample_gallery(curves, self.comparison_, self.n_jobs)
         with _LOCKS.setdefault(self, Lock()):
             old, graph, old_labels = self._snapshot()
             labels = _joined_labels(old_labels, labels)
-            return self._set_gallery(self._searcher, GalleryItems.join([old, items]), labels, graph)
+            if dense is not None and self.dense_gallery_ is not None:
+                dense = np.concatenate([self.dense_gallery_, dense])
+            items = GalleryItems.join([old, items])
+            return self._set_gallery(self._searcher, items, labels, dense, graph)
 
     @property
     def _searcher(self) -> Searcher:
         return Searcher(self.metric_, self.comparison_, self.n_jobs)
 
     def _set_gallery(
-        self, searcher: Searcher, items: GalleryItems, labels: Any, so_far: Graph | None = None
+        self,
+        searcher: Searcher,
+        items: GalleryItems,
+        labels: Any,
+        dense: FloatArray | None,
+        so_far: Graph | None = None,
     ) -> Self:
         check_option(self.rerank, "rerank", (None, "diffusion"))
         graph = searcher.link(items, so_far) if self.rerank else None
@@ -213,10 +237,11 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         vars(self).update(
             metric_=searcher.metric,
             gallery_=items.curves,
+            dense_gallery_=dense,
             codes_=items.codes,
             graph_=graph,
             labels_=labels,
-            _usual_distances=None,
+            _derived={},
         )
         return self
 
@@ -224,6 +249,40 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         check_is_fitted(self)
         state = vars(self).copy()
         return GalleryItems(state["gallery_"], state["codes_"]), state["graph_"], state["labels_"]
+
+    def _derive(self, name: str, make: Callable[[GalleryItems], Any]) -> Any:
+        """Make something from the gallery on first use, and keep it until that changes."""
+        with _LOCKS.setdefault(self, Lock()):
+            derived = vars(self).setdefault("_derived", {})
+            if name not in derived:
+                derived[name] = make(self._snapshot()[0])
+            return derived[name]
+
+    @property
+    def _piece_index(self) -> PieceIndex:
+        return self._derive(
+            "pieces", lambda gallery: PieceIndex.of(gallery, self.dense_gallery_, self.comparison_)
+        )
+
+    def _whole_novelty(self, queries: GalleryItems) -> FloatArray:
+        usual, gallery = self._derive("usual", self._searcher.usual_distances), self._snapshot()[0]
+        return share_below(usual, self._searcher.nearest(queries, gallery, 1)[0][:, 0])
+
+    def _piece_novelty(self, hits: Hits) -> FloatArray:
+        index = self._piece_index
+        usual = self._derive("usual pieces", lambda _: index.try_own_arcs())
+        return share_below(usual, hits.strangeness[:, 0])
+
+    def _search_pieces(self, X: Curves, count: int) -> tuple[Hits, IntArray, GalleryItems | None]:
+        """Give every query's hits as a piece, and the rows and codes of the whole ones."""
+        curves, rows = check_pieces(X, self.comparison_, self.n_dims_)
+        hits = self._piece_index.nearest(curves, count, self.n_jobs)
+        if not len(rows) or self.n_samples_fit_ == 1:
+            return hits, rows[:0], None
+        queries = self._searcher.encode([curves[row] for row in rows])
+        novelties = self._whole_novelty(queries), self._piece_novelty(hits)[rows]
+        is_whole = ~seem_damaged(*novelties, hits.shares[rows, 0])
+        return hits, rows[is_whole], queries.take(is_whole) if is_whole.any() else None
 
     @property
     def n_samples_fit_(self) -> int:
@@ -275,8 +334,15 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         else:
             if self.rerank and graph is None:
                 raise ValueError("rerank was set after fit. Call index or fit to build the graph.")
-            queries = gallery if X is None else self._searcher.encode(self._check_new(X))
-            found = self._searcher.nearest(queries, gallery, count, graph if self.rerank else None)
+            rest = gallery, count, graph if self.rerank else None
+            if X is not None and self.comparison_.partial:
+                hits, rows, wholes = self._search_pieces(X, count)
+                found = hits[:2]
+                if wholes:
+                    hits.distances[rows], hits.indices[rows] = self._searcher.nearest(wholes, *rest)
+            else:
+                queries = gallery if X is None else self._searcher.encode(self._check_new(X))
+                found = self._searcher.nearest(queries, *rest)
         if X is None:
             found = without_own(*found, np.arange(gallery.size))
         return found if return_distance else found[1]
@@ -337,7 +403,8 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
 
         It is the share of gallery items that lie nearer to another than the query does to any,
         before re-ranking. Above 0.95, suspect that there is no match: about one in twenty of the
-        queries that belong with the gallery will be up there too.
+        queries that belong with the gallery will be up there too. A piece is compared with pieces
+        of the gallery, and is novel too if it is too plain to tell.
 
         Parameters
         ----------
@@ -347,13 +414,14 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         -------
         ndarray of shape (n_queries,)
         """
-        curves, searcher = self._check_new(X), self._searcher
         self._check_depth(1, leave_out=True)
-        with _LOCKS.setdefault(self, Lock()):
-            gallery, usual = self._snapshot()[0], vars(self).get("_usual_distances")
-            if usual is None:
-                usual = self._usual_distances = searcher.usual_distances(gallery)
-        return share_below(usual, searcher.nearest(searcher.encode(curves), gallery, 1)[0][:, 0])
+        if not self.comparison_.partial:
+            return self._whole_novelty(self._searcher.encode(self._check_new(X)))
+        hits, rows, wholes = self._search_pieces(X, 1)
+        novelty = self._piece_novelty(hits)
+        if wholes:
+            novelty[rows] = self._whole_novelty(wholes)
+        return novelty
 
     def score(self, X: Curves, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give the mean average precision of labelled queries against the labelled gallery.
@@ -370,7 +438,8 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         -------
         float
         """
-        curves = self._check_new(X)
+        check_is_fitted(self)
+        curves = check_curves(X, closed=False, n_dims=self.n_dims_)
         labels = check_labels(y, n_curves=len(curves))
         if self.labels_ is None:
             raise ValueError("The gallery has no labels to score against. Pass y to fit or index.")

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.partial.pieces import (
@@ -13,12 +12,9 @@ from skshape.alignment.partial.pieces import (
     sort_pieces,
 )
 from skshape.alignment.partial.stretches import choose_cut, read_at
-from skshape.alignment.warping import fit_similarity
+from skshape.alignment.partial.windows import Windows
 from skshape.arrays import FloatArray
 from skshape.curves import as_path, resample
-
-_WARP_DEGREE = 5
-_LOYALTY = 0.1  # to the Viterbi path, against the gaps between points: it holds plain stretches
 
 
 class PieceFit(NamedTuple):
@@ -31,46 +27,21 @@ class PieceFit(NamedTuple):
     is_intact: bool  # an outline that matches all the way round
 
 
-def _refine(
-    points: FloatArray, whole: FloatArray, positions: FloatArray, comparison: Comparison
-) -> FloatArray:
-    """Slide a smooth warp, from a path's ``positions``, until the piece lies nearest the whole."""
-    times = np.linspace(-1, 1, len(points))
-    path = np.interp(times, np.linspace(-1, 1, len(positions)), positions)
-    basis = np.polynomial.legendre.legvander(
-        times, _WARP_DEGREE if comparison.align == "elastic" else 1
-    )
-    share = positions[-1] - positions[0]
-
-    def residuals(weights: FloatArray) -> FloatArray:
-        target = read_at(whole[None], (basis @ weights)[None], comparison.closed)[0]
-        rotation, scale, translation = fit_similarity(
-            target, points, rotate=comparison.normalize_rotation, rescale=True
-        )
-        gaps = scale * target @ rotation.T + translation - points
-        return np.r_[gaps.ravel(), _LOYALTY * (basis @ weights - path) / share]
-
-    start = np.linalg.lstsq(basis, path, rcond=None)[0]
-    warp = np.maximum.accumulate(basis @ least_squares(residuals, start, max_nfev=30).x)
-    return np.minimum(warp, warp[0] + 1)
-
-
 def fit_piece(piece: FloatArray, whole: FloatArray, comparison: Comparison) -> PieceFit:
     """Find which stretch of a checked piece matches, and where it lies on a checked whole."""
     wholes = sample_finely([whole], comparison)
     ladder, arc = describe_wholes(wholes, comparison), sort_pieces([piece], comparison)[0][1]
-    distance, kept = float(arc.costs(ladder)[0, 0]), 0.0
+    distance, kept, only = float(arc.costs(ladder)[0, 0]), 0.0, np.arange(1)
     if arc.comparison.closed:
-        arc, kept = choose_cut(arc, ladder, np.zeros(1, np.int64), np.array([distance]))
-    placement, rules = arc.place(ladder), arc.comparison
-    reflected, backwards = rules.readings(piece.shape[1])[placement.readings[0]]
+        arc, kept = choose_cut(arc, ladder, only, np.array([distance]))
+    rules = arc.comparison
+    windows = Windows.find(arc, wholes, ladder, only, rules.n_points)
+    reflected, backwards = rules.readings(piece.shape[1])[windows.readings[0]]
     samples = arc.samples._replace(points=coarsen(arc.samples.points, rules.n_points, False))
-    read = rules.read(samples.points)[0, placement.readings[0]]
-    warp = _refine(read, wholes.points[0], placement.positions[0], comparison)
     return PieceFit(
         distance,
         samples.in_input_coordinates()[0, :: -1 if backwards else 1],
-        read_at(wholes.in_input_coordinates(), warp[None], comparison.closed)[0],
+        read_at(wholes.in_input_coordinates(), windows.warps, comparison.closed)[0],
         bool(reflected ^ samples.mirrored[0] ^ wholes.mirrored[0]),
         kept == 1,
     )

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skshape.alignment.comparison import Comparison
+from skshape.alignment.comparison import POSE_WEIGHT, Comparison
 from skshape.alignment.descriptors import describe_points, feature_reaches
 from skshape.alignment.partial.viterbi import BLOCK, STRIDE, match_pieces
-from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.arrays import BoolArray, Curves, FloatArray, IntArray
 from skshape.compiling import kernel, require_alike
-from skshape.curves import Samples, drop_repeats_and_spurs
+from skshape.curves import Samples, check_curves, drop_repeats_and_spurs
 from skshape.curves.sampling import average_bins
 
-FINENESS = 4  # curves are kept at this many times n_points, and every rung is drawn from those
+_FINENESS = 4  # curves are kept at this many times n_points, and every rung is drawn from those
 _RUNGS = 2 ** (np.arange(10) / 4) / 2  # times n_points; an arc is from all to a fifth of the whole
 _OUTLINE_RUNGS = range(1, 8)  # a damaged outline is from 1.7 to 0.6 times as long as the whole
 _LAGS = np.array([2, 4, 8, 16]) / 64  # as fractions of n_points
@@ -33,14 +33,27 @@ def open_at_gap(curve: FloatArray) -> FloatArray | None:
     return None
 
 
+def is_listed_open(curve: FloatArray) -> bool:
+    """Say whether a curve's gap lies between its last vertex and its first: it cannot be whole."""
+    arc = open_at_gap(curve)
+    return arc is not None and (arc[0] == curve[0]).all() and (curve[-1] != curve[0]).any()
+
+
+def check_pieces(
+    X: Curves, comparison: Comparison, n_dims: int
+) -> tuple[list[FloatArray], IntArray]:
+    """Check queries that may be pieces, and give the rows of those that may also be whole."""
+    curves = check_curves(X, closed=False, n_dims=n_dims)
+    return curves, np.flatnonzero([not (comparison.closed and is_listed_open(c)) for c in curves])
+
+
 def sample_finely(
     curves: list[FloatArray],
     comparison: Comparison,
     n_jobs: int | None = None,
-    fineness: int = FINENESS,
 ) -> Samples:
     """Sample checked curves closely enough for every rung."""
-    fine = comparison._replace(n_points=fineness * comparison.n_points, in_phase=False)
+    fine = comparison._replace(n_points=_FINENESS * comparison.n_points, in_phase=False)
     return fine.sample(curves, n_jobs)
 
 
@@ -131,7 +144,8 @@ class Pieces(NamedTuple):
         line = np.arange(n_points, dtype=float)[None, :, None] * np.eye(n_dims)[0]
         straight = describe_points(line, _lags(self.comparison), False, True)[0, n_points // 2]
         gaps = self.descriptors[:, 0, :, : len(straight)] - straight
-        return np.linalg.norm(gaps * self.known()[:, : len(straight)], axis=-1).mean(axis=-1)
+        bends = np.linalg.norm(gaps * self.known()[:, : len(straight)], axis=-1).mean(axis=-1)
+        return np.hypot(bends, 0 if self.comparison.normalize_rotation else POSE_WEIGHT / 2)
 
     def _match(
         self, ladder: list[FloatArray], members: IntArray | None, trace: bool

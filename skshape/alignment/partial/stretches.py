@@ -2,14 +2,18 @@
 
 import numpy as np
 
+from skshape.alignment.comparison import Comparison
 from skshape.alignment.partial.pieces import Pieces, Placement
 from skshape.alignment.partial.scars import beside_breaks, beside_necks
 from skshape.alignment.partial.viterbi import STRIDE
 from skshape.arrays import FloatArray, IntArray
+from skshape.curves import Samples
 
 _TOLERANCES = 0.02, 0.08  # the least and greatest gap in one feature that still counts as a match
 _WORST = 2  # what a feature that does not match costs, where a perfect one gains 1
 _N_GUIDES = 2  # the best wholes, whose own paths suggest where to cut
+_N_JUDGES = 64  # the best wholes, on which each cut is tried
+_SHARES = 0.2, 0.95  # of the arcs that are drawn
 NOISE = 0.02  # a cost that the ladder's spacing alone can cause
 
 
@@ -78,8 +82,45 @@ def choose_cut(
     if points.shape[1] == 2:
         found += [beside_breaks(points), beside_necks(points)]
     stretches = np.unique(np.concatenate(found), axis=0)
-    arcs = Pieces.of(cut_arcs(outline, stretches), outline.comparison, closed=False)
+    arcs = Pieces.of(
+        cut_arcs(outline, stretches), outline.comparison._replace(pixels=None), closed=False
+    )
     gains = np.log((arcs.detail()[:, None] + NOISE) / (arcs.costs(ladder, members) + NOISE))
     evidence = (gains * stretches[:, 1:] ** 0.75 - np.log(costs + NOISE)).max(axis=1)
     best = int(evidence.argmax())
     return arcs.take(slice(best, best + 1)), float(stretches[best, 1])
+
+
+def best_arc(
+    piece: Pieces, ladder: list[FloatArray], costs: FloatArray
+) -> tuple[Pieces, FloatArray]:
+    """Give one piece, whose ``costs`` on a ladder are known, as an arc with the costs of that.
+
+    An outline is cut where it seems damaged, and its own costs still count against a whole.
+    """
+    if not piece.comparison.closed:
+        return piece, costs
+    nearest = np.argsort(costs, kind="stable")[:_N_JUDGES]
+    arc = choose_cut(piece, ladder, nearest, costs[nearest])[0]
+    return arc, arc.costs(ladder)[0] * (costs + NOISE) / (costs.min() + NOISE)
+
+
+def strangeness(arc: Pieces, costs: FloatArray) -> FloatArray:
+    """Divide one arc's costs by its cost on a straight line. From 1 up, a match tells nothing."""
+    return (costs + NOISE) / (arc.detail()[0] + NOISE / 10)
+
+
+def usual_strangeness(values: FloatArray) -> FloatArray:
+    """Sort the strangeness of drawn arcs. A piece that tells nothing is stranger than them all."""
+    return np.sort(np.minimum(values, 0.99))
+
+
+def draw_arcs(wholes: Samples, comparison: Comparison, count: int) -> tuple[IntArray, Pieces]:
+    """Cut arcs of all lengths from the first finely sampled wholes, and say which gave each."""
+    turns = np.arange(count)
+    sources = turns % len(wholes.points)
+    shares = _SHARES[0] * (_SHARES[1] / _SHARES[0]) ** (turns * 0.7548777 % 1)
+    starts = turns * 0.5698403 % 1 * (1 if comparison.closed else 1 - shares)  # evenly scattered
+    positions = np.linspace(starts, starts + shares, wholes.points.shape[1], axis=1)
+    arcs = read_at(wholes.take(sources).in_input_coordinates(), positions, comparison.closed)
+    return sources, Pieces.of(list(arcs), comparison._replace(pixels=None), closed=False)

@@ -139,7 +139,7 @@ def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
     """Give today's classifier, which decides as before."""
     new = with_attributes(SE3MarkovClassifier(**old.parameters), **_keep_classes(old))
     new.classes_, new.log_prior_offsets_ = old.classes_, old.log_prior_offsets_
-    new.sample_weights_ = np.ones(len(new.sample_classes_))
+    new.sample_weights_, new.piece_rule_ = np.ones(len(new.sample_classes_)), None
     models = [migrate_model(model) for model in old.models_.values()]
     if old.evidence_ is None or old.coefficients_ is None:
         readings = Readings.of(new.samples_, new.comparison_)
@@ -182,7 +182,7 @@ def migrate_retriever(old: Retriever) -> MahalanobisShapeRetriever:
         np.zeros(len(chances), np.float32),
     )
     searcher = Searcher(_metric(old), new.comparison_, n_jobs=1)
-    new._set_gallery(searcher, GalleryItems(gallery, codes), old.labels_)
+    new._set_gallery(searcher, GalleryItems(gallery, codes), old.labels_, None)
     new.classes_ = np.array(list(old.models_))
     models = [migrate_model(model) for model in old.models_.values()]
     return with_attributes(new, fitted_models_=models or None)
