@@ -34,6 +34,12 @@ def add_groups(parser: ArgumentParser, text: str) -> None:
     parser.add_argument("--groups", metavar="COLUMN", help=text)
 
 
+def add_partial(parser: ArgumentParser) -> None:
+    """Add ``--partial``."""
+    text = "the shapes to classify or search for may be broken, overlapped or cut"
+    parser.add_argument("--partial", action="store_true", help=text)
+
+
 def add_comparison(parser: ArgumentParser, *, tuned: bool) -> None:
     """Add the switches of `comparison`, and one value or several of those that can be tuned."""
     add = parser.add_argument_group("what counts as the same shape").add_argument

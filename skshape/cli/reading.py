@@ -118,6 +118,16 @@ def title_of(args: Namespace) -> str:
     return (first if len(args.shapes) == 1 else first.parent).name
 
 
+def read_queries(args: Namespace, model: Any, *, maker: str) -> skshape.io.Shapes:
+    """Read the shapes for a saved model. If it takes pieces, open lines are kept among outlines."""
+    is_partial = getattr(model, "partial", False)
+    if args.partial and not is_partial:
+        raise ValueError(
+            f"{args.model} takes whole shapes only. Make it again with skshape {maker} --partial."
+        )
+    return read(args, model.closed and not is_partial)
+
+
 def load_model(args: Namespace, *usable: str, maker: str) -> tuple[Any, dict[str, Any]]:
     """Give the saved model, which must have one of the ``usable`` attributes, and its metadata."""
     model, metadata = skshape.persistence.load_with_metadata(args.model)

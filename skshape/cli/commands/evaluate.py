@@ -9,7 +9,14 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 import skshape
-from skshape.cli.options import add_comparison, add_format, add_output, add_report, comparison
+from skshape.cli.options import (
+    add_comparison,
+    add_format,
+    add_output,
+    add_partial,
+    add_report,
+    comparison,
+)
 from skshape.cli.output import Rows, as_rows, note, write_table
 from skshape.cli.reading import add_reading, only_labelled, read, title_of, with_table
 from skshape.cli.validating import add_validation, validation
@@ -30,16 +37,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     text = "write each curve's prediction, as CSV or, to a .json file, as JSON"
     add_output(parser, "--predictions", kind="table", metavar="FILE", help=text)
     add_report(parser, "skshape-report.html")
+    add_partial(parser)
     add_format(parser)
 
 
 def run(args: Namespace) -> Rows:
     shapes = only_labelled(read(args))
     if _is_regression(args, shapes):
+        if args.partial:
+            raise ValueError("--partial works for classes only. Leave it out to predict numbers.")
         estimator: Any = skshape.ElasticShapeTransformer(**comparison(args, shapes.closed))
         evaluate: Any = skshape.evaluation.evaluate_regression
     else:
-        estimator = skshape.SE3MarkovClassifier(**comparison(args, shapes.closed))
+        estimator = skshape.SE3MarkovClassifier(
+            partial=args.partial, **comparison(args, shapes.closed)
+        )
         evaluate = skshape.evaluation.evaluate
     X, options = validation(args, shapes)
     evaluation = evaluate(X, shapes.labels, estimator, **options)

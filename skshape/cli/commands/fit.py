@@ -4,7 +4,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 
 import skshape
-from skshape.cli.options import add_comparison, add_format, add_output, comparison
+from skshape.cli.options import add_comparison, add_format, add_output, add_partial, comparison
 from skshape.cli.output import Rows
 from skshape.cli.reading import add_reading, only_labelled, read
 from skshape.cli.validating import add_validation, validation
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_comparison(parser, tuned=True)
     add_validation(parser, usual_folds=3)
     add_output(parser, "-o", "--output", kind="model", required=True, metavar="MODEL")
+    add_partial(parser)
     add_format(parser)
 
 
@@ -36,5 +37,6 @@ def run(args: Namespace) -> Rows:
             if len(set(shapes.labels)) < 2:
                 raise
             warnings.warn(f"The classifier is not tuned. {error}", stacklevel=1)
-    skshape.save(model.set_params(**best).fit(shapes.curves, shapes.labels), args.output)
+    model.set_params(partial=args.partial, **best)  # tuning holds out whole curves only
+    skshape.save(model.fit(shapes.curves, shapes.labels), args.output)
     return [{"n_curves": len(shapes), "n_classes": len(model.classes_), **best}]

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from skshape.cli.options import add_format
+from skshape.cli.options import add_format, add_partial
 from skshape.cli.output import Rows, as_rows
-from skshape.cli.reading import add_reading, load_model, read, with_table
+from skshape.cli.reading import add_reading, load_model, read_queries, with_table
 
 HELP = "classify shapes"
 
@@ -13,6 +13,7 @@ HELP = "classify shapes"
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="from skshape fit")
     add_reading(parser)
+    add_partial(parser)
     add_format(parser)
 
 
@@ -20,7 +21,7 @@ def run(args: Namespace) -> Rows:
     import pandas as pd
 
     model, _ = load_model(args, "predict_proba", maker="fit")
-    shapes = read(args, model.closed)
+    shapes = read_queries(args, model, maker="fit")
     chances = model.predict_proba(shapes.curves)
     columns = {
         "name": shapes.names,

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import skshape
-from skshape.cli.options import add_format, add_report
+from skshape.cli.options import add_format, add_partial, add_report
 from skshape.cli.output import Rows
-from skshape.cli.reading import add_reading, load_model, read, with_table
+from skshape.cli.reading import add_reading, load_model, read_queries, with_table
 
 HELP = "find the shapes in a gallery most like each query"
 
@@ -16,12 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reading(parser, "the queries")
     parser.add_argument("-k", "--neighbors", type=int, metavar="N", help="default: up to 10")
     add_report(parser, "skshape-search.html")
+    add_partial(parser)
     add_format(parser)
 
 
 def run(args: Namespace) -> Rows:
     retriever, metadata = load_model(args, "kneighbors", maker="index")
-    shapes, size = read(args, retriever.closed), retriever.n_samples_fit_
+    shapes, size = read_queries(args, retriever, maker="index"), retriever.n_samples_fit_
     names = metadata.get("names", range(size))
     labels = metadata.get("labels", retriever.labels_)
     count = min(10, size) if args.neighbors is None else args.neighbors

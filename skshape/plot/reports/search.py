@@ -53,6 +53,7 @@ def write_search_report(
     ...     write_search_report(f"{folder}/hits.html", retriever, letters.curves[:1])
     """
     options, size = shared_parameters(retriever), retriever.n_samples_fit_
+    options["partial"] = retriever.partial
     queries = check_curves(X, closed=False)
     distances, indices = retriever.kneighbors(queries, n_neighbors) if hits is None else hits
     own = np.arange(len(queries)) if query_names is None else np.asarray(query_names)
@@ -77,4 +78,6 @@ def write_search_report(
         f"The queries and a gallery of {size:,} shapes were {describe_comparison(options)}. Hits "
         f"were ranked by the distance of MahalanobisShapeRetriever{reranked}."
     )
+    if retriever.partial:
+        methods += " A query that seemed a piece was matched with the stretch that suited it best."
     write_page(path, "search.html", title="Search", methods=methods, rows=rows, n_gallery=size)

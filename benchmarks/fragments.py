@@ -1,0 +1,146 @@
+"""Recognising and finding damaged shapes: ``python -m benchmarks.fragments [section ...]``."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks import damage
+from benchmarks.accuracy import calibration_error
+from benchmarks.data import load, scramble, split, take
+from benchmarks.measure import best_time, print_table, run_sections
+from benchmarks.retrieval import drawn_shapes
+from skshape import MahalanobisShapeRetriever, SE3MarkovClassifier, pairwise_shape_distances
+from skshape.alignment.partial.pieces import describe_wholes, sort_pieces
+from skshape.curves import as_path
+from skshape.threads import batches
+
+SEED = 100  # those below it are left for choosing defaults
+N_TRAIN = {"mpeg7": 10, "swedish_leaves": 25, "passiflora": 20, "arrowheads": 100}
+MOST_QUERIES = 750
+SHARES = 0.75, 0.5, 0.3
+
+
+def arcs(curves, share, rng, *, closed=True):
+    return scramble([damage.arc(c, rng, share, closed=closed) for c in curves], closed=False)
+
+
+def damaged(curves, rng):
+    """Yield each kind of damage by name, with its queries."""
+    yield "whole", scramble(curves)
+    for share in SHARES:
+        yield f"{share:.0%} arc", arcs(curves, share, rng)
+    yield "75%, straight break", scramble([damage.snap(curve, rng) for curve in curves])
+    yield "a fifth behind a disc", scramble([damage.bite(curve, rng) for curve in curves])
+    others = take(curves, rng.permutation(len(curves)))
+    pairs = zip(curves, others, strict=True)
+    yield "touching another", scramble([damage.touch(*pair, rng) for pair in pairs])
+
+
+def outline_rows(name, most=MOST_QUERIES):
+    (X, y), rng = load(name), np.random.default_rng(SEED)
+    train, test = split(y, N_TRAIN[name], SEED)
+    test, wholes = rng.permutation(test)[:most], scramble(take(X, train))
+    plain, partial = (
+        SE3MarkovClassifier(mirror=True, partial=flag).fit(wholes, y[train])
+        for flag in (False, True)
+    )
+    for kind, queries in damaged(take(X, test), rng):
+        chances = partial.predict_proba(queries)
+        right = partial.classes_[chances.argmax(axis=1)] == y[test]
+        before = plain.score([as_path(query, True) for query in queries], y[test])
+        yield kind, 100 * before, 100 * right.mean(), calibration_error(chances.max(axis=1), right)
+
+
+def outlines_section():
+    for name in N_TRAIN:
+        header = ["Query", "partial=False", "partial=True", "Calibration error"]
+        print_table(f"{name}: accuracy, %", header, outline_rows(name))
+
+
+def open_rows(name, n_train, most=MOST_QUERIES, **options):
+    (X, y), rng = load(name), np.random.default_rng(SEED)
+    train, test = split(y, n_train, SEED)
+    test = rng.permutation(test)[:most]
+    models = [
+        SE3MarkovClassifier(closed=False, partial=flag, **options).fit(take(X, train), y[train])
+        for flag in (False, True)
+    ]
+    for share in (1, 0.75, 0.5):
+        parts = [damage.arc(curve, rng, share, closed=False) for curve in take(X, test)]
+        yield name, f"{share:.0%}", *(100 * model.score(parts, y[test]) for model in models)
+
+
+def open_section():
+    rows = [
+        *open_rows("dipy_bundles", 50, mirror=True),
+        *open_rows("character_trajectories", 20, directed=True, normalize_rotation=False),
+    ]
+    print_table("Open curves: accuracy, %", ["Set", "Kept", "partial=False", "partial=True"], rows)
+
+
+def search_rows(most=1400):
+    (X, y), rng = load("mpeg7"), np.random.default_rng(SEED)
+    retriever = MahalanobisShapeRetriever(mirror=True, partial=True).fit(scramble(X))
+    some = rng.permutation(len(X))[:most]
+    queries = {f"{share:.0%} arc": arcs(take(X, some), share, rng) for share in SHARES}
+    queries["75%, straight break"] = scramble([damage.snap(X[row], rng) for row in some])
+    for kind, pieces in queries.items():
+        first = retriever.kneighbors(pieces, 1)[1][:, 0]
+        yield kind, 100 * np.mean(first == some), 100 * np.mean(y[first] == y[some])
+
+
+def search_section():
+    header = ["Query", "Its source first, %", "Its class first, %"]
+    print_table("Among the 1,400 of MPEG-7", header, search_rows())
+    (X, y), scores = load("mpeg7"), []
+    train, test = split(y, 10, SEED)
+    for flag in (False, True):
+        retriever = MahalanobisShapeRetriever(mirror=True, partial=flag)
+        hits = retriever.fit(scramble(take(X, train))).kneighbors(scramble(take(X, test)))[1]
+        scores.append(100 * np.mean(y[train][hits] == y[test][:, None]))
+    print_table("Whole queries: precision at 10, %", ["partial=False", "partial=True"], [scores])
+
+
+def pairs_section(n_queries=200):
+    X, rng = load("mpeg7")[0], np.random.default_rng(SEED)
+    some = X[:: len(X) // n_queries]
+
+    def row(name, queries, partial):
+        seconds = best_time(
+            lambda: pairwise_shape_distances(queries, X, mirror=True, partial=partial), 2
+        )
+        return name, 1e6 * seconds / len(queries) / len(X)
+
+    rows = [
+        row("whole, partial=False", some, False),
+        row("arc", arcs(some, 0.5, rng), True),
+        row("damaged outline", [damage.snap(curve, rng) for curve in some], True),
+    ]
+    print_table("A pair on one core, with mirror images", ["Query", "µs"], rows)
+
+
+def exact_neighbours(retriever, queries, count=10):
+    """Match arcs with every shape of the gallery."""
+    index, comparison = retriever._piece_index, retriever.comparison_
+    ((_, pieces),) = sort_pieces(queries, comparison)
+    parts = (index.wholes.take(cut) for cut in batches(retriever.n_samples_fit_, 512))
+    costs = np.hstack([pieces.costs(describe_wholes(part, comparison)) for part in parts])
+    for row, own in enumerate(costs):
+        best = np.argsort(own)[:100]
+        ladder = describe_wholes(index.wholes.take(best), comparison)
+        yield index.rank(pieces.take([row]), own[best], best, ladder, count).indices[0]
+
+
+def scale_section(size=100_000, n_queries=35):
+    draw, rng = drawn_shapes(), np.random.default_rng(SEED)
+    retriever = MahalanobisShapeRetriever(mirror=True, partial=True).fit(draw(size, 1))
+    queries = arcs(list(draw(n_queries, 0)), 0.5, rng)
+    with threadpool_limits(1):
+        seconds = best_time(lambda: [retriever.kneighbors([query]) for query in queries], 1)
+    pairs = zip(retriever.kneighbors(queries)[1], exact_neighbours(retriever, queries), strict=True)
+    recall = np.mean([np.isin(found, truth).mean() for found, truth in pairs])
+    rows = [(f"{size:,}", 1e3 * seconds / n_queries, recall)]
+    print_table("Half outlines at scale", ["Gallery", "Query, ms", "Recall at 10"], rows)
+
+
+if __name__ == "__main__":
+    run_sections(outlines_section, open_section, search_section, pairs_section, scale_section)
