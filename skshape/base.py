@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.arrays import Curves, FloatArray, IntArray
 from skshape.curves import check_curves, sample_curves
 
@@ -71,9 +71,9 @@ class CurveEstimator(BaseEstimator):
 class AligningEstimator(CurveEstimator):
     """An estimator that takes all the parameters of `pairwise_shape_distances`."""
 
-    def _read(self, X: Curves, name: str = "X") -> Readings:
+    def _read(self, X: Curves, name: str = "X") -> OrientedCurves:
         curves = self._check_new(X, name)
-        return Readings.of(self.comparison_.sample(curves, self.n_jobs), self.comparison_)
+        return OrientedCurves.of(self.comparison_.sample(curves, self.n_jobs), self.comparison_)
 
 
 class CurveTransformerMixin(TransformerMixin):

@@ -13,7 +13,7 @@ from skshape.arrays import BoolArray, FloatArray
 from skshape.curves import Samples, check_curve, check_curves
 
 
-class Readings(NamedTuple):
+class OrientedCurves(NamedTuple):
     """Sampled curves in every reading that counts as the same shape, ready to be matched."""
 
     samples: Samples
@@ -21,14 +21,14 @@ class Readings(NamedTuple):
     descriptors: FloatArray  # (n_curves, n_readings, n_points, n_features)
 
     @classmethod
-    def of(cls, samples: Samples, comparison: Comparison) -> "Readings":
+    def of(cls, samples: Samples, comparison: Comparison) -> "OrientedCurves":
         """Read and describe sampled curves."""
         points = comparison.read(samples.points)
         return cls(samples, points, comparison.describe(points, samples.sizes))
 
-    def take(self, index: slice | np.ndarray) -> "Readings":
+    def take(self, index: slice | np.ndarray) -> "OrientedCurves":
         """Select some of the curves."""
-        return Readings(self.samples.take(index), self.points[index], self.descriptors[index])
+        return OrientedCurves(self.samples.take(index), self.points[index], self.descriptors[index])
 
     def as_given(self, index: int, comparison: Comparison) -> int:
         """Give the first reading of a curve that has the handedness it came with."""
@@ -36,7 +36,7 @@ class Readings(NamedTuple):
         return reflections.index(self.samples.mirrored[index])
 
 
-def align(readings: Readings, template: FloatArray, comparison: Comparison) -> Samples:
+def align(readings: OrientedCurves, template: FloatArray, comparison: Comparison) -> Samples:
     """Resample each curve so that its points match those of a template's descriptors."""
     best, paths = comparison.paths(template, readings.descriptors)
     points = warp(readings.points[np.arange(len(best)), best], paths, comparison.closed)
@@ -45,7 +45,7 @@ def align(readings: Readings, template: FloatArray, comparison: Comparison) -> S
 
 
 def average_descriptors(
-    readings: Readings, template: FloatArray, comparison: Comparison
+    readings: OrientedCurves, template: FloatArray, comparison: Comparison
 ) -> FloatArray:
     """Improve a template: give the mean of the descriptors that match each of its points."""
     best, paths = comparison.paths(template, readings.descriptors)
@@ -145,7 +145,7 @@ def find_alignment(
 
 def align_pair(curves: list[FloatArray], comparison: Comparison) -> Alignment:
     """Match the first of two checked curves with the second."""
-    pair = Readings.of(comparison.sample(curves), comparison)
+    pair = OrientedCurves.of(comparison.sample(curves), comparison)
     moving, fixed = pair.take(slice(1)), pair.samples.take(slice(1, 2))
     template = pair.descriptors[1, 0]
     matched = align(moving, template, comparison)

@@ -60,7 +60,7 @@ def pairwise_shape_distances(
     X, Y : list of array-like of shape (n_vertices, 2 or 3)
         ``Y`` defaults to ``X``.
     n_points : int, default=64
-        Samples on each curve, from 4 to 1024. Time grows with its square.
+        How many points are sampled on each curve, from 4 to 1024.
     closed : bool, default=True
         Outlines, whose winding never matters, or open curves.
     align : {"elastic", "start", None}, default="elastic"
@@ -69,15 +69,17 @@ def pairwise_shape_distances(
         Treat a reflection as the same shape.
     directed : bool, default=False
         For open curves: the drawing direction matters.
-    normalize_size, normalize_rotation : bool, default=True
-        Turn one off where size or orientation is the signal.
+    normalize_size : bool, default=True
+        Ignore size. Turn it off where size is the signal.
+    normalize_rotation : bool, default=True
+        Ignore orientation. Turn it off where orientation is the signal.
     partial : bool, default=False
         Each curve of ``X`` may be a piece of one of ``Y``, which are whole: an open arc, or an
         outline with an unmarked break, bite or overlap. ``closed`` then describes ``Y``. The
         distance is to the stretch that suits best, so it is not symmetric, nor quite zero for a
         piece of the same curve.
     n_jobs : int, optional
-        As in scikit-learn. It never changes the result.
+        The number of threads; -1 uses every core. It never changes a result.
 
     Returns
     -------

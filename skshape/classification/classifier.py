@@ -12,7 +12,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.alignment.partial.pieces import check_pieces
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import check_labels
@@ -209,7 +209,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         comparison: Comparison,
         parameters: dict[str, Any],
     ) -> None:
-        readings = Readings.of(samples, comparison)
+        readings = OrientedCurves.of(samples, comparison)
         models = fit_class_models(readings, labels, comparison, parameters, self.n_jobs)
         mixtures = [model.mixture_ for model in models]
         self.likelihood_rule_ = fit_likelihood_rule(mixtures, readings, labels, self.n_jobs)
@@ -302,8 +302,8 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         assert self.likelihood_rule_
         return self.likelihood_rule_.judge(*self._for_chains(curves), self.n_jobs)
 
-    def _for_chains(self, curves: list[FloatArray]) -> tuple[list[Mixture], Readings]:
-        readings = Readings.of(self.comparison_.sample(curves, self.n_jobs), self.comparison_)
+    def _for_chains(self, curves: list[FloatArray]) -> tuple[list[Mixture], OrientedCurves]:
+        readings = OrientedCurves.of(self.comparison_.sample(curves, self.n_jobs), self.comparison_)
         return [model.mixture_ for model in self.models_.values()], readings
 
     def predict_log_proba(self, X: Curves) -> FloatArray:

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.arrays import FloatArray, IntArray
 from skshape.classification.calibration import calibrate
 from skshape.markov.mixture import Mixture
@@ -20,20 +20,20 @@ class LikelihoodRule(NamedTuple):
     usual_strangeness: Annotated[FloatArray, "n_held_out"]  # sorted
 
     def judge(
-        self, mixtures: list[Mixture], readings: Readings, n_jobs: int | None
+        self, mixtures: list[Mixture], readings: OrientedCurves, n_jobs: int | None
     ) -> tuple[FloatArray, FloatArray]:
         """Give the logits (n_curves, n_classes) and the strangeness of each curve."""
         scores = _log_likelihoods(mixtures, readings, None, n_jobs)
         return self.factor * scores, -scores.max(axis=1)
 
 
-def _score_class(task: tuple[Mixture, IntArray | None], readings: Readings) -> FloatArray:
+def _score_class(task: tuple[Mixture, IntArray | None], readings: OrientedCurves) -> FloatArray:
     mixture, own = task
     return mixture.log_likelihoods(readings, own) / np.prod(mixture.chains[0].means.shape[:2])
 
 
 def _log_likelihoods(
-    mixtures: list[Mixture], readings: Readings, labels: IntArray | None, n_jobs: int | None
+    mixtures: list[Mixture], readings: OrientedCurves, labels: IntArray | None, n_jobs: int | None
 ) -> FloatArray:
     """Give (n_curves, n_classes). With ``labels``, curves are held out of their own class."""
     tasks: list[tuple[Mixture, IntArray | None]] = []
@@ -46,7 +46,7 @@ def _log_likelihoods(
 
 
 def fit_likelihood_rule(
-    mixtures: list[Mixture], readings: Readings, labels: IntArray, n_jobs: int | None
+    mixtures: list[Mixture], readings: OrientedCurves, labels: IntArray, n_jobs: int | None
 ) -> LikelihoodRule:
     """Calibrate on the training curves, but for those with no classmate to be scored by."""
     scores = _log_likelihoods(mixtures, readings, labels, n_jobs)

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.arrays import FloatArray
 from skshape.markov.mixture import Mixture
 
@@ -36,7 +36,7 @@ class LinearHead(NamedTuple):
         return softmax(np.pad(logits, [(0, 0), (0, 1)]), axis=1)[:, :-1], strangeness
 
     def settle_ties(
-        self, logits: FloatArray, mixtures: list[Mixture], readings: Readings
+        self, logits: FloatArray, mixtures: list[Mixture], readings: OrientedCurves
     ) -> FloatArray:
         """Add how far each of the three leading classes' chains lag, by up to 3 nats a step."""
         is_leading = np.argsort(np.argsort(-logits)) < 3

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.arrays import IntArray
 from skshape.base import AligningEstimator
 from skshape.curves import Samples
@@ -20,12 +20,14 @@ def _of_a_model(parameters: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in parameters.items() if name in names}
 
 
-def _fit_class(members: Readings, comparison: Comparison, own: dict[str, Any]) -> SE3MarkovModel:
+def _fit_class(
+    members: OrientedCurves, comparison: Comparison, own: dict[str, Any]
+) -> SE3MarkovModel:
     return SE3MarkovModel(**own)._fit_readings(members, comparison)
 
 
 def fit_class_models(
-    readings: Readings,
+    readings: OrientedCurves,
     labels: IntArray,
     comparison: Comparison,
     parameters: dict[str, Any],
@@ -77,7 +79,7 @@ class ClassModelsEstimator(AligningEstimator):
         if not len(self.classes_):
             return {}
         models = self.fitted_models_ or fit_class_models(
-            Readings.of(self.samples_, self.comparison_),
+            OrientedCurves.of(self.samples_, self.comparison_),
             self.sample_classes_,
             self.comparison_,
             self.fit_parameters_,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from skshape.alignment.comparison import Comparison, first_least
-from skshape.alignment.correspondence import Readings, average_descriptors
+from skshape.alignment.correspondence import OrientedCurves, average_descriptors
 from skshape.arrays import FloatArray, IntArray
 from skshape.threads import batches
 
@@ -11,7 +11,7 @@ _MOST_CANDIDATES = 32  # for medoids, so that the cost grows linearly with the c
 
 
 def find_groups(
-    readings: Readings, n_groups: int, comparison: Comparison
+    readings: OrientedCurves, n_groups: int, comparison: Comparison
 ) -> list[tuple[int, IntArray]]:
     """Give the medoid and the members of up to ``n_groups`` groups, largest first."""
     n_curves = len(readings.points)
@@ -38,7 +38,7 @@ def find_groups(
     return sorted(groups, key=lambda group: -len(group[1]))
 
 
-def fit_template(readings: Readings, start: FloatArray, comparison: Comparison) -> FloatArray:
+def fit_template(readings: OrientedCurves, start: FloatArray, comparison: Comparison) -> FloatArray:
     """Refine one curve's descriptors into the mean of all that match them."""
     template = start
     for _ in range(min(2, len(readings.points) - 1)):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings, align
+from skshape.alignment.correspondence import OrientedCurves, align
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import Samples
 from skshape.markov.chain import Chain, fit_steps, leave_out, whitened_residuals
@@ -48,16 +48,16 @@ class Mixture(NamedTuple):
         return np.bincount(self.assignments) / len(self.assignments)
 
     def _residuals(
-        self, readings: Readings, chain: Chain
+        self, readings: OrientedCurves, chain: Chain
     ) -> tuple[Samples, FloatArray, FloatArray]:
         closed, sized = self.comparison.closed, not self.comparison.normalize_size
         aligned = align(readings, chain.template, self.comparison)
         return aligned, *whitened_residuals(chain, aligned, self.lags, closed=closed, sized=sized)
 
-    def _batches(self, readings: Readings) -> list[slice]:
+    def _batches(self, readings: OrientedCurves) -> list[slice]:
         return batches(len(readings.points), 2**13 // self.comparison.n_points)
 
-    def fits(self, readings: Readings, own: IntArray | None = None) -> Iterator[Fit]:
+    def fits(self, readings: OrientedCurves, own: IntArray | None = None) -> Iterator[Fit]:
         """Align a batch of curves with each chain in turn, and score their steps.
 
         ``own`` names the chain that each curve was a member of, or -1. It is then scored as if it
@@ -73,12 +73,12 @@ class Mixture(NamedTuple):
             per_lag = np.ones(squares.shape[-1])
             yield Fit(aligned, squares @ per_lag / len(per_lag), log_densities @ per_lag)
 
-    def _log_likelihoods(self, task: tuple[Readings, IntArray | None]) -> FloatArray:
+    def _log_likelihoods(self, task: tuple[OrientedCurves, IntArray | None]) -> FloatArray:
         scores = np.stack([fit.log_densities.sum(axis=1) for fit in self.fits(*task)], axis=1)
         return np.logaddexp.reduce(scores + np.log(self.weights), axis=1)
 
     def log_likelihoods(
-        self, readings: Readings, own: IntArray | None = None, n_jobs: int | None = None
+        self, readings: OrientedCurves, own: IntArray | None = None, n_jobs: int | None = None
     ) -> FloatArray:
         """Give equation 3 for each curve, summed over the chains. ``own`` is as in `fits`."""
         tasks = [
@@ -86,7 +86,7 @@ class Mixture(NamedTuple):
         ]
         return np.concatenate(run_each(self._log_likelihoods, tasks, n_jobs=n_jobs))
 
-    def best_fit(self, readings: Readings) -> Fit:
+    def best_fit(self, readings: OrientedCurves) -> Fit:
         """Give each curve's fit to the chain that it most likely came from."""
         parts = []
         for batch in self._batches(readings):
@@ -98,12 +98,12 @@ class Mixture(NamedTuple):
         *aligned, squares, log_densities = map(np.concatenate, zip(*parts, strict=True))
         return Fit(Samples(*aligned), squares, log_densities)
 
-    def _by_step(self, readings: Readings, chain: Chain) -> FloatArray:
+    def _by_step(self, readings: OrientedCurves, chain: Chain) -> FloatArray:
         """Give residuals (n_steps, n_curves, n_numbers), whose squares average over the lags."""
         residuals = self._residuals(readings, chain)[1].swapaxes(0, 1)
         return residuals.reshape(*residuals.shape[:2], -1) / np.sqrt(residuals.shape[2])
 
-    def distances(self, one: Readings, other: Readings) -> FloatArray:
+    def distances(self, one: OrientedCurves, other: OrientedCurves) -> FloatArray:
         """Give equation 16 between two sets of curves, averaged over the chains by weight."""
         total = np.zeros((len(one.points), len(other.points)))
         for chain, weight in zip(self.chains, self.weights, strict=True):
@@ -116,7 +116,7 @@ class Mixture(NamedTuple):
 
 
 def fit_mixture(
-    readings: Readings,
+    readings: OrientedCurves,
     comparison: Comparison,
     lags: tuple[int, ...],
     n_chains: int,

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skshape import se3
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.alignment.registration import fine_size, sample_finely
 from skshape.arrays import Curves, FloatArray, Seed
 from skshape.base import AligningEstimator
@@ -133,12 +133,12 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         """Align the curves of one class, and fit the chains. ``y`` is ignored."""
         curves, comparison = self._check_training(X)
         check_option(self.upright, "upright", ("auto", True, False))
-        readings = Readings.of(comparison.sample(curves, self.n_jobs), comparison)
+        readings = OrientedCurves.of(comparison.sample(curves, self.n_jobs), comparison)
         fine_samples = sample_finely(curves, comparison, self.n_jobs)
         return self._fit_readings(readings, comparison, fine_samples)
 
     def _fit_readings(
-        self, readings: Readings, comparison: Comparison, fine_samples: Samples | None = None
+        self, readings: OrientedCurves, comparison: Comparison, fine_samples: Samples | None = None
     ) -> Self:
         lags, n_chains = self._check_chains(comparison.n_points)
         self.mixture_ = fit_mixture(readings, comparison, lags, n_chains, self.shrinkage)
@@ -151,7 +151,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         return {"n_fine_points": fine_size(self.comparison_)}
 
     def _rebuild(self) -> None:
-        readings = Readings.of(self.samples_, self.comparison_)
+        readings = OrientedCurves.of(self.samples_, self.comparison_)
         self._fit_readings(readings, self.comparison_, self.fine_samples_)
 
     def _check_chains(self, n_points: int) -> tuple[tuple[int, ...], int]:

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.correspondence import Readings, align
+from skshape.alignment.correspondence import OrientedCurves, align
 from skshape.alignment.registration import Registration
 from skshape.alignment.registration.starts import with_reflections
 from skshape.arrays import FloatArray
@@ -28,7 +28,7 @@ class PathTemplate(NamedTuple):
         return Registration.join(run_each(self._register_batch, groups, n_jobs=n_jobs))
 
     def _register_batch(self, curves: list[FloatArray]) -> Registration:
-        readings = Readings.of(self.comparison.sample(curves), self.comparison)
+        readings = OrientedCurves.of(self.comparison.sample(curves), self.comparison)
         points, centres, sizes, mirrored = align(readings, self.descriptors, self.comparison)
         count, n_points, n_dims = points.shape
         rotations = with_reflections(np.tile(np.eye(n_dims), (count, 1, 1)), mirrored)

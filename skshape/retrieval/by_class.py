@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.arrays import FloatArray, IntArray
 from skshape.markov.mixture import Mixture
 from skshape.retrieval.gallery import GalleryCurves
@@ -12,13 +12,13 @@ from skshape.retrieval.matching import least
 from skshape.threads import batches
 
 
-def _parts(gallery: GalleryCurves, mixture: Mixture) -> Iterator[tuple[slice, Readings]]:
+def _parts(gallery: GalleryCurves, mixture: Mixture) -> Iterator[tuple[slice, OrientedCurves]]:
     for batch in batches(len(gallery.sizes), 2048):
-        yield batch, Readings.of(gallery.take(batch).samples, mixture.comparison)
+        yield batch, OrientedCurves.of(gallery.take(batch).samples, mixture.comparison)
 
 
 def nearest_under_class(
-    mixture: Mixture, queries: Readings | None, gallery: GalleryCurves, count: int
+    mixture: Mixture, queries: OrientedCurves | None, gallery: GalleryCurves, count: int
 ) -> tuple[FloatArray, IntArray]:
     """Give the distances and indices of each query's nearest. By default the gallery is asked."""
     found = []

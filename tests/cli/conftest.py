@@ -26,6 +26,12 @@ def run(capsys):
             assert not out
             assert err.splitlines()[-1].startswith("skshape: error: ")
             return err
-        return json.loads(out) if "--format json" in line else pd.read_csv(io.StringIO(out)) if out else None
+        return (
+            json.loads(out)
+            if "--format json" in line
+            else pd.read_csv(io.StringIO(out))
+            if out
+            else None
+        )
 
     return command

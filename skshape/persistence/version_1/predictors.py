@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from skshape.alignment import comparison
-from skshape.alignment.correspondence import Readings
+from skshape.alignment.correspondence import OrientedCurves
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.classification import SE3MarkovClassifier
 from skshape.classification.likelihood import fit_likelihood_rule
@@ -142,7 +142,7 @@ def migrate_classifier(old: Classifier) -> SE3MarkovClassifier:
     new.sample_weights_, new.piece_rule_ = np.ones(len(new.sample_classes_)), None
     models = [migrate_model(model) for model in old.models_.values()]
     if old.evidence_ is None or old.coefficients_ is None:
-        readings = Readings.of(new.samples_, new.comparison_)
+        readings = OrientedCurves.of(new.samples_, new.comparison_)
         mixtures = [model.mixture_ for model in models]
         rule = fit_likelihood_rule(mixtures, readings, new.sample_classes_, n_jobs=1)
         new.likelihood_rule_ = rule._replace(factor=float(old.score_weights_[0]))
