@@ -25,8 +25,8 @@ from skshape.shapelets.dictionary import get_dictionary
 N_POINTS = 256
 COUNTS = 10, 20, 40
 METHODS = {
-    "The paper's atom, matching pursuit": {"atom": "paper", "method": "matching"},
-    "The paper's atom, with Gibbs sweeps": {"atom": "paper", "method": "gibbs"},
+    "Equation 4 as printed, matching pursuit": {"atom": "paper", "method": "matching"},
+    "Equation 4 as printed, with Gibbs sweeps": {"atom": "paper", "method": "gibbs"},
     "Lobe, matching pursuit": {"method": "matching"},
     "Lobe, with Gibbs sweeps": {"method": "gibbs"},
     "Lobe, joint (the default)": {},

@@ -1,4 +1,16 @@
-"""scikit-learn estimators for shapes given as curves in the plane or in space."""
+"""scikit-learn estimators for shapes given as curves in the plane or in space.
+
+A curve is an array ``(n_vertices, 2 or 3)``, and ``X`` is a list of them. Start with `read_shapes`,
+then `SE3MarkovClassifier` to classify, `MahalanobisShapeRetriever` to search, or
+`ProcrustesTransformer` for morphometrics.
+
+References
+----------
+Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on deformation
+space", ICIP 2015.
+
+Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
+"""
 
 import lazy_loader
 

@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.arrays import BoolArray, IntArray
+from skshape.docstrings import parameters_of
+
+__all__ = ["bulls_eye", "mean_average_precision", "precision_at_k"]
 
 
 def _hits(
@@ -42,6 +45,22 @@ def precision_at_k(
 ) -> float:
     """Give the share of the first ``k`` items that have the query's label.
 
+    Parameters
+    ----------
+    query_labels : array-like of shape (n_queries,)
+        The true label of each query.
+    gallery_labels : array-like of shape (n_items,)
+        The true label of each item in the gallery.
+    ranking : array-like of int of shape (n_queries, n_neighbors)
+        For each query, gallery indices from the nearest on, as ``kneighbors`` gives them.
+    k : int, default=10
+        How many of the first items count.
+
+    Returns
+    -------
+    score : float
+        The mean over the queries, from 0 to 1.
+
     Examples
     --------
     >>> precision_at_k(["a"], ["a", "b", "a"], [[0, 1, 2]], k=2)
@@ -52,10 +71,20 @@ def precision_at_k(
     return float(hits[:, :k].mean())
 
 
+@parameters_of(precision_at_k)
 def bulls_eye(query_labels: ArrayLike, gallery_labels: ArrayLike, ranking: ArrayLike) -> float:
     """Give the share of a query's class found among the first twice-its-size items.
 
     By convention, a query that is in the gallery is ranked and counted too.
+
+    Parameters
+    ----------
+    query_labels, gallery_labels, ranking
+
+    Returns
+    -------
+    score : float
+        The mean over the queries, from 0 to 1.
 
     Examples
     --------
@@ -68,6 +97,7 @@ def bulls_eye(query_labels: ArrayLike, gallery_labels: ArrayLike, ranking: Array
     return float((hits.cumsum(axis=1)[np.arange(len(hits)), depths - 1] / sizes).mean())
 
 
+@parameters_of(precision_at_k)
 def mean_average_precision(
     query_labels: ArrayLike,
     gallery_labels: ArrayLike,
@@ -78,9 +108,21 @@ def mean_average_precision(
 ) -> float:
     """Give the precision at each item of the query's class, averaged over them and the queries.
 
-    Items past the end of a short ranking count as never found. With ``leave_one_out`` the queries
-    are gallery items that were left out of their own lists; those alone in their class are skipped.
-    ``sample_weight`` weighs the queries.
+    Items past the end of a short ranking count as never found.
+
+    Parameters
+    ----------
+    query_labels, gallery_labels, ranking
+    leave_one_out : bool, default=False
+        Whether the queries are gallery items that were left out of their own lists. Those alone in
+        their class are then skipped.
+    sample_weight : array-like of shape (n_queries,), optional
+        The weight of each query.
+
+    Returns
+    -------
+    score : float
+        The mean over the queries, from 0 to 1.
 
     Examples
     --------

@@ -5,6 +5,7 @@ import numpy as np
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
 from skshape.curves.geometry import as_path, signed_area
+from skshape.docstrings import parameters_of
 
 
 @kernel
@@ -54,14 +55,38 @@ def find_crossings(x: FloatArray, y: FloatArray, most: int) -> tuple[int, int, i
     return count, pair[0], pair[1]
 
 
+@parameters_of(as_path)
 def count_crossings(curve: FloatArray, *, closed: bool, most: int = 2**62) -> int:
-    """Count the pairs of edges of a planar curve that cross. Touching is not crossing."""
+    """Count the pairs of edges of a planar curve that cross. Touching is not crossing.
+
+    Parameters
+    ----------
+    curve : ndarray of shape (n_vertices, 2)
+    closed
+    most : int, optional
+        Stop counting at this number.
+
+    Returns
+    -------
+    int
+    """
     x, y = np.array(as_path(curve, closed).T, dtype=np.float64, order="C")
     return find_crossings(x, y, most)[0]
 
 
+@parameters_of(as_path)
 def is_simple(curve: FloatArray, *, closed: bool) -> bool:
-    """Tell whether a curve is free of self-crossings, as almost every curve in space is."""
+    """Tell whether a curve is free of self-crossings, as almost every curve in space is.
+
+    Parameters
+    ----------
+    curve, closed
+
+    Returns
+    -------
+    bool
+        Always True for a curve in space.
+    """
     return curve.shape[1] == 3 or count_crossings(curve, closed=closed, most=1) == 0
 
 

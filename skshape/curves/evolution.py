@@ -1,4 +1,4 @@
-"""Shrink an outline to its convex body by curvature flow (equation 7 of the shapelet paper)."""
+"""Shrink an outline to its convex body by curvature flow (Dubinskiy and Zhu, equation 7)."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,9 +47,16 @@ class Evolution(NamedTuple):
     travel: FloatArray
 
     def levels(self, n_parts: int) -> FloatArray:
-        """Give the markers (3, n_points, 2) of the body, the body with parts, and the outline.
+        """Give the markers of the body, of the body with its parts, and of the whole outline.
 
-        The middle level is the first snapshot with no more concavities than ``n_parts``.
+        Parameters
+        ----------
+        n_parts : int
+            The middle level is the first snapshot with no more concavities than this.
+
+        Returns
+        -------
+        ndarray of shape (3, n_points, 2)
         """
         enough = self.n_concavities <= check_count(n_parts, "n_parts", 0)
         return self.markers[[-1, int(enough.argmax()) if enough.any() else -1, 0]]
@@ -238,6 +245,10 @@ def evolve_curve(
     -------
     Evolution
         In the input's coordinates.
+
+    References
+    ----------
+    Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
 
     Examples
     --------

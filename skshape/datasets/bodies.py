@@ -99,6 +99,11 @@ def make_bodies(
         The number of limbs, or its least and greatest, from 1 to 8.
     random_state : int, RandomState or None, default=0
 
+    Returns
+    -------
+    Bodies
+        The outlines, with the true span, tip and type of each part.
+
     Examples
     --------
     >>> bodies = make_bodies(2, n_limbs=3)
@@ -124,6 +129,11 @@ def make_stars(
     n_arms : int or (int, int), default=(4, 12)
         The number of arms, or its least and greatest, from 4 to 24.
     random_state : int, RandomState or None, default=0
+
+    Returns
+    -------
+    Bodies
+        The outlines, with the true span, tip and type of each part.
 
     Examples
     --------
@@ -162,6 +172,11 @@ def make_grammar_bodies(
     shuffle : bool, default=False
         Shuffle the types among all the limbs of all bodies: a control without a chain.
     random_state : int, RandomState or None, default=0
+
+    Returns
+    -------
+    Bodies
+        The outlines, with the true span, tip and type of each part.
 
     Examples
     --------

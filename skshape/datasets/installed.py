@@ -33,6 +33,11 @@ def load_cells(labels: str = "both") -> Shapes:
     labels : {"both", "cell_line", "treatment"}, default="both"
         There are two cell lines and three treatments. The classes overlap.
 
+    Returns
+    -------
+    Shapes
+        Closed outlines, in pixels.
+
     Examples
     --------
     >>> load_cells()
@@ -58,6 +63,16 @@ def load_glyphs(letters: str = ascii_uppercase) -> Shapes:
     """Load the outer outline of each letter in each text font that ships with matplotlib.
 
     The fonts are 20 faces of DejaVu, STIX and Computer Modern.
+
+    Parameters
+    ----------
+    letters : str, default="ABC...Z"
+        ASCII letters or digits. Each is a class.
+
+    Returns
+    -------
+    Shapes
+        20 closed outlines for each letter, named by font. Holes are left out.
 
     Examples
     --------

@@ -1,4 +1,8 @@
-"""The parts of outlines: finding and measuring them, their types, and grammars over them."""
+"""The parts of outlines: finding and measuring them, their types, and grammars over them.
+
+The method follows Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts",
+ICCV 2003.
+"""
 
 from skshape.parts.dictionary import PartDictionary
 from skshape.parts.finding import find_parts, measure_parts

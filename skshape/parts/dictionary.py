@@ -11,8 +11,10 @@ from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import CurveEstimator, CurveTransformerMixin, order_by_shape
 from skshape.curves.evolution import MAX_POINTS, MIN_POINTS, only_outlines
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
 from skshape.parts.cutting import PartCount, as_points, check_part_count
+from skshape.parts.finding import measure_parts
 from skshape.parts.outline import Outline, evolve_outlines
 from skshape.parts.proposals import CandidateCuts, group_cuts
 from skshape.parts.rules import PartTypes, learn_types
@@ -66,6 +68,7 @@ def _cut(outlines: list[Outline], n_parts: PartCount) -> list[CandidateCuts]:
     return list(group_cuts(outlines, [[(each.cut(n_parts), 0.0)] for each in outlines]).values())
 
 
+@parameters_of(measure_parts)
 class PartDictionary(CurveTransformerMixin, PartEstimator):
     """Learn types of parts from many outlines, and describe an outline by its counts of them.
 
@@ -78,13 +81,15 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
     n_part_types : int, default=8
         From 1 to 64. Types that the data cannot fill get almost no weight.
     n_parts : int or "auto", default="auto"
-        As in `find_parts`.
+        ``"auto"`` takes the parts that `find_parts` finds, so outlines may differ in how many they
+        have. A number takes that many of the most prominent, or all if there are fewer.
     max_iter : int, default=10
         Rounds of stochastic EM. All are run.
     n_points : int, default=256
         Samples along each outline.
-    n_jobs : int, optional
+    n_jobs
     random_state : int, RandomState or None, default=0
+        Seeds K-means and stochastic EM.
 
     Attributes
     ----------
@@ -99,6 +104,15 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
     n_parts_ : int or "auto"
         ``n_parts``, as it was at the fit.
     n_iter_, n_dims_ : int
+
+    See Also
+    --------
+    ShapeGrammar : Also learns where the parts lie on the body, and draws new outlines.
+    skshape.parts.measure_parts : Measures parts without sorting them into types.
+
+    References
+    ----------
+    Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
 
     Examples
     --------
@@ -149,25 +163,79 @@ class PartDictionary(CurveTransformerMixin, PartEstimator):
         return np.array([np.bincount(z, minlength=n_types) for _, z in self._label(groups)], float)
 
     def fit(self, X: Curves, y: Any = None) -> Self:
-        """Learn the types from closed planar outlines. ``y`` is ignored."""
+        """Learn the types of parts.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2)
+            Closed planar outlines.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         self._learn(X)
         return self
 
+    @parameters_of(fit)
     def fit_transform(self, X: Curves, y: Any = None) -> FloatArray:
-        """Do `fit` and `transform`, finding the parts once."""
+        """Do `fit` and `transform`, finding the parts once.
+
+        Parameters
+        ----------
+        X, y
+
+        Returns
+        -------
+        ndarray of shape (n_curves, n_part_types)
+        """
         return self._count(self._learn(X))
 
+    @parameters_of(fit)
     def transform(self, X: Curves) -> FloatArray:
-        """Count the parts of each type: (n_curves, n_part_types). A convex outline has none."""
+        """Count the parts of each type.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        ndarray of shape (n_curves, n_part_types)
+            A convex outline has a row of zeros.
+        """
         return self._count(_cut(self._evolve_new(X), self.n_parts_))
 
+    @parameters_of(fit)
     def parse(self, X: Curves) -> list[PartTree]:
-        """Give the `PartTree` of each outline, with the ``types`` of its parts."""
+        """Give the `PartTree` of each outline, with the ``types`` of its parts.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        list of PartTree
+        """
         outlines = self._evolve_new(X)
         parses = zip(outlines, self._label(_cut(outlines, self.n_parts_)), strict=True)
         return [PartTree(outline, *parse) for outline, parse in parses]
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
-        """Name the columns of `transform`. ``input_features`` is ignored."""
+        """Name the columns of `transform`.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of str of shape (n_part_types,)
+        """
         check_is_fitted(self)
         return np.array([f"partdictionary{index}" for index in range(len(self.weights_))], object)

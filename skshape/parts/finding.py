@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from skshape.arrays import Curves
 from skshape.curves import check_curve, check_curves
 from skshape.curves.evolution import only_outlines, sample_outlines
+from skshape.docstrings import parameters_of
 from skshape.parts.cutting import PROMINENCE, PartCount, check_part_count
 from skshape.parts.outline import Outline, evolve_outlines
 from skshape.parts.tree import COLUMNS, PartTree
@@ -44,6 +45,14 @@ def find_parts(
     -------
     PartTree
 
+    See Also
+    --------
+    measure_parts : A table of the parts of many outlines.
+
+    References
+    ----------
+    Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
+
     Examples
     --------
     >>> angles = np.linspace(0, 2 * np.pi, 300, endpoint=False)
@@ -63,6 +72,7 @@ def find_parts(
     return PartTree(outline, outline.cut(n_parts, prominence))
 
 
+@parameters_of(find_parts)
 def measure_parts(
     X: Curves,
     n_parts: PartCount = "auto",
@@ -76,9 +86,10 @@ def measure_parts(
     Parameters
     ----------
     X : list of array-like of shape (n_vertices, 2)
+        Closed planar outlines.
     n_parts, prominence, n_points
-        As in `find_parts`.
     n_jobs : int, optional
+        The number of threads, as in scikit-learn. It never changes a result.
 
     Returns
     -------

@@ -11,9 +11,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count, check_option
 from skshape.parts.cutting import PartCount
-from skshape.parts.dictionary import PartEstimator
+from skshape.parts.dictionary import PartDictionary, PartEstimator
 from skshape.parts.layouts import cyclic_shifts
 from skshape.parts.learning import draw_parses, learn_grammar
 from skshape.parts.outline import Outline
@@ -34,6 +35,7 @@ MAX_SAMPLED_POINTS = 100_000_000
 _IMPOSED = -20.0  # the log prior of a cut that a root rule carries over to an outline
 
 
+@parameters_of(PartDictionary)
 class ShapeGrammar(DensityMixin, PartEstimator):
     """A generative model of one class of outlines, as a body with parts.
 
@@ -43,20 +45,15 @@ class ShapeGrammar(DensityMixin, PartEstimator):
 
     Parameters
     ----------
-    n_part_types : int, default=8
-        From 1 to 64.
-    n_parts : int or "auto", default="auto"
-        As in `find_parts`. With ``"auto"`` the outlines may have different numbers of parts.
+    n_part_types, n_parts
     tree : bool, default=True
         Let a part's type, shape and direction depend on its slot and the body.
     chain : bool, default=True
         Let a part's type and direction depend on its neighbour's.
-    max_iter : int, default=10
-        Rounds of stochastic EM. All are run.
+    max_iter
     n_points : int, default=256
         Samples along each outline, and the points of each drawn one.
-    n_jobs : int, optional
-    random_state : int, RandomState or None, default=0
+    n_jobs, random_state
 
     Attributes
     ----------
@@ -73,6 +70,15 @@ class ShapeGrammar(DensityMixin, PartEstimator):
     n_parts_ : int or "auto"
         ``n_parts``, as it was at the fit.
     n_iter_, n_dims_ : int
+
+    See Also
+    --------
+    PartDictionary : Types of parts alone.
+    skshape.SE3MarkovModel : A generative model of the whole outline, without parts.
+
+    References
+    ----------
+    Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
 
     Examples
     --------
@@ -115,6 +121,7 @@ class ShapeGrammar(DensityMixin, PartEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @parameters_of(PartDictionary.fit)
     def fit(
         self, X: Curves, y: Any = None, spans: Iterable[ArrayLike | None] | None = None
     ) -> Self:
@@ -122,12 +129,16 @@ class ShapeGrammar(DensityMixin, PartEstimator):
 
         Parameters
         ----------
-        X : list of array-like of shape (n_vertices, 2)
-        y : ignored
+        X, y
         spans : list of (array-like of shape (n_parts, 2) or None), optional
             For each outline, None or the `Part.span` of all its parts, which are then fixed. If
             any differ from what `find_parts` gives, all other outlines, now and later, are cut
             after these examples: then give one for each number of parts.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
         """
         check_option(self.tree, "tree", (True, False))
         check_option(self.chain, "chain", (True, False))
@@ -183,11 +194,20 @@ class ShapeGrammar(DensityMixin, PartEstimator):
                 found[owner] = cuts.places[row], labels[row, slots[row]], root
         return [PartTree(outline, *found[index]) for index, outline in enumerate(outlines)]
 
+    @parameters_of(fit)
     def parse(self, X: Curves) -> list[PartTree]:
         """Give the likeliest `PartTree` of each outline, with its ``root`` and ``types``.
 
         If no root rule has its number of parts, ``root`` is -1 and the types come from the
         dictionary alone.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        list of PartTree
         """
         return self._in_batches(self._parse, X)
 
@@ -202,15 +222,34 @@ class ShapeGrammar(DensityMixin, PartEstimator):
                     np.logaddexp.at(scores, group.owners, totals)
         return scores
 
+    @parameters_of(fit)
     def score_samples(self, X: Curves) -> FloatArray:
         """Give the log-likelihood of each outline, summed over its parses.
 
         It is finite for any number of parts, and can be compared between grammars.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        ndarray of shape (n_curves,)
         """
         return np.array(self._in_batches(self._score, X))
 
+    @parameters_of(fit)
     def score(self, X: Curves, y: Any = None) -> float:
-        """Give the mean log-likelihood of the outlines. ``y`` is ignored."""
+        """Give the mean log-likelihood of the outlines.
+
+        Parameters
+        ----------
+        X, y
+
+        Returns
+        -------
+        float
+        """
         return float(self.score_samples(X).mean())
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> FloatArray:

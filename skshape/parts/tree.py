@@ -9,6 +9,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import MAX_VERTICES, resample, signed_area
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
 from skshape.parts.outline import Outline
 from skshape.shapelets import ShapeScript, fit_script, pursue
@@ -74,7 +75,17 @@ class Part:
         return f"<Part: length {self.length:.3g}, width {self.width:.3g}>"
 
     def to_curve(self, n_points: int | None = None) -> FloatArray:
-        """Give the input's own vertices from foot to foot, or ``n_points`` evenly along them."""
+        """Give the part's edge, from foot to foot.
+
+        Parameters
+        ----------
+        n_points : int, optional
+            Take this many evenly spaced points. By default, the input's own vertices are given.
+
+        Returns
+        -------
+        ndarray of shape (n_points, 2)
+        """
         along = self._along(self._outline.lengths[:-1] / self._outline.lengths[-1])
         inside = np.flatnonzero((along > 0) & (along < 1))
         vertices = self._outline.curve[inside[np.argsort(along[inside], kind="stable")]]
@@ -174,17 +185,48 @@ class PartTree:
         return self._shapelets[2]
 
     def level(self, level: int) -> ShapeScript:
-        """Give the script down to level 0, 1 or 2."""
+        """Give the shapelets down to a level.
+
+        Parameters
+        ----------
+        level : {0, 1, 2}
+            The body alone; with one shapelet for each part; or with all the detail.
+
+        Returns
+        -------
+        ShapeScript
+        """
         return self.script[self.levels <= check_count(level, "level", 0, 2)]
 
+    @parameters_of(ShapeScript.to_curve)
     def to_curve(self, n_points: int = 256) -> FloatArray:
-        """Draw the outline (n_points, 2) from all its shapelets."""
+        """Draw the outline from all its shapelets.
+
+        Parameters
+        ----------
+        n_points
+
+        Returns
+        -------
+        ndarray of shape (n_points, 2)
+        """
         return self.script.to_curve(n_points)
 
     def scale(self, index: int | Sequence[int], factor: float) -> FloatArray:
         """Give the outline with one part, or several, grown from its base by ``factor``.
 
         The vertices outside those parts are the input's own.
+
+        Parameters
+        ----------
+        index : int or sequence of int
+            Which of ``parts``.
+        factor : float
+            At least 0. Below 1 the part shrinks.
+
+        Returns
+        -------
+        ndarray of shape (n_vertices, 2)
         """
         if not 0 <= factor < np.inf:
             raise ValueError(f"factor must be a finite number, at least 0; got {factor}.")
@@ -197,12 +239,27 @@ class PartTree:
         curve = np.concatenate([self.curve, self._outline.read(feet)])[kept]
         return curve + (factor - 1) * sum(part._rise(fractions) for part in chosen)
 
+    @parameters_of(scale)
     def remove(self, index: int | Sequence[int]) -> FloatArray:
-        """Give the outline with one part, or several, cut off at its base."""
+        """Give the outline with one part, or several, cut off at its base.
+
+        Parameters
+        ----------
+        index
+
+        Returns
+        -------
+        ndarray of shape (n_vertices, 2)
+        """
         return self.scale(index, 0.0)
 
     def measurements(self) -> FloatArray:
-        """Give the numbers (n_parts, 9) of `to_frame`."""
+        """Give the numbers of `to_frame`, without pandas.
+
+        Returns
+        -------
+        ndarray of shape (n_parts, 9)
+        """
         rows = [
             (*part.tip, *part.span, part.length, part.width, part.base_width, part.area, part.angle)
             for part in self.parts
@@ -210,7 +267,14 @@ class PartTree:
         return np.reshape(rows, (len(self), len(COLUMNS)))
 
     def to_frame(self) -> "pd.DataFrame":
-        """Tabulate the parts: tip_x, tip_y, start, end, length, width, base_width, area, angle."""
+        """Tabulate the parts.
+
+        Returns
+        -------
+        DataFrame
+            A row for each part, with the columns ``tip_x``, ``tip_y``, ``start``, ``end``,
+            ``length``, ``width``, ``base_width``, ``area`` and ``angle``. `Part` describes them.
+        """
         import pandas as pd
 
         return pd.DataFrame(self.measurements(), columns=list(COLUMNS)).rename_axis("part")

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from skshape.docstrings import parameters_of
 from skshape.io import atomic_write
 from skshape.persistence.encoding import StoredEstimator, decode, encode
 from skshape.persistence.restoring import NewerFileError, restore
@@ -83,7 +84,18 @@ def _read(file: BinaryIO) -> tuple[Any, dict[str, Any]]:
 
 
 def load_with_metadata(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]]:
-    """Give what `load` and `load_metadata` do, in one pass over the file."""
+    """Give what `load` and `load_metadata` do, in one pass over the file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file that `save` wrote.
+
+    Returns
+    -------
+    estimator : estimator
+    metadata : dict
+    """
     with open(path, "rb") as file:
         try:
             return _read(file)
@@ -123,6 +135,17 @@ def load(path: str | os.PathLike[str]) -> Any:
     return load_with_metadata(path)[0]
 
 
+@parameters_of(load_with_metadata)
 def load_metadata(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """Read the ``metadata`` that was saved with an estimator."""
+    """Read the ``metadata`` that was saved with an estimator.
+
+    Parameters
+    ----------
+    path
+
+    Returns
+    -------
+    dict
+        Empty if none was saved.
+    """
     return load_with_metadata(path)[1]

@@ -2,6 +2,9 @@
 
 A motion is a homogeneous matrix, 4 x 4 in space. Planar curves use the subgroup SE(2), as 3 x 3
 matrices, which `embed` puts back inside SE(3). Leading axes are batch axes everywhere.
+
+Equations are numbered as in Demisse, Aouada and Ottersten, "Template-based statistical shape
+modelling on deformation space", ICIP 2015.
 """
 
 from skshape.se3.deformations import apply_deformations, find_deformations

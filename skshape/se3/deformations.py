@@ -1,4 +1,4 @@
-"""The paper's deformations: one rigid motion for each point of a template."""
+"""The deformations of Demisse et al.: one rigid motion for each point of a template."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,12 +16,17 @@ def find_deformations(template: ArrayLike, curve: ArrayLike, *, closed: bool = T
     ----------
     template, curve : array-like of shape (n_points, n_dims)
         Points that correspond by their order, as from `skshape.alignment.find_alignment`.
-        The template may be any curve, such as the paper's straight line.
+        The template may be any curve, such as the straight line of Demisse et al.
     closed : bool, default=True
 
     Returns
     -------
     ndarray of shape (n_points, 4, 4)
+
+    References
+    ----------
+    Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on deformation
+    space", ICIP 2015.
 
     Examples
     --------
@@ -43,7 +48,18 @@ def find_deformations(template: ArrayLike, curve: ArrayLike, *, closed: bool = T
 
 
 def apply_deformations(deformations: FloatArray, curve: ArrayLike) -> FloatArray:
-    """Move each point of ``curve`` by its own motion from (..., n_points, 4, 4)."""
+    """Move each point of a curve by its own rigid motion.
+
+    Parameters
+    ----------
+    deformations : ndarray of shape (..., n_points, 4, 4)
+        From `find_deformations`.
+    curve : array-like of shape (n_points, n_dims)
+
+    Returns
+    -------
+    ndarray of shape (..., n_points, n_dims)
+    """
     points = check_curve(curve, closed=False)
     n_points, n_dims = points.shape
     if np.shape(deformations)[-3:] != (n_points, 4, 4):

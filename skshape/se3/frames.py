@@ -7,6 +7,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
+from skshape.docstrings import parameters_of
 from skshape.se3.motions import relative_pairs
 
 
@@ -71,8 +72,15 @@ def _first_normals(points: FloatArray, tangent: FloatArray) -> FloatArray:
 def curve_to_frames(curves: FloatArray, *, closed: bool) -> FloatArray:
     """Attach a frame to each point of (..., n_points, n_dims), with its x axis along the edge.
 
-    The paper maps points by rigid motions, but a point alone does not determine one. In space
+    Demisse et al. map points by rigid motions, but a point does not determine one. In space
     the frames are rotation-minimising, which, unlike Frenet's, survive straight runs.
+
+    Parameters
+    ----------
+    curves : ndarray of shape (..., n_points, n_dims)
+        Points in the plane or in space.
+    closed : bool
+        Whether an edge joins the last vertex to the first.
 
     Returns
     -------
@@ -101,24 +109,44 @@ def curve_to_frames(curves: FloatArray, *, closed: bool) -> FloatArray:
 
 
 def roll_frames(frames: FloatArray, angles: FloatArray) -> FloatArray:
-    """Turn frames in space about their own tangents."""
+    """Turn frames in space about their own tangents.
+
+    Parameters
+    ----------
+    frames : ndarray of shape (..., 4, 4)
+    angles : ndarray of shape (...)
+        In radians.
+
+    Returns
+    -------
+    ndarray of shape (..., 4, 4)
+    """
     rolled = np.array(frames, np.float64, order="C")
     normals = rolled[..., :3, 1:3].view(np.complex128)  # each row's two normals as one number
     normals *= np.exp(-1j * np.asarray(angles))[..., None, None]
     return rolled
 
 
+@parameters_of(curve_to_frames)
 def frames_to_steps(
     frames: FloatArray, *, closed: bool, lags: int | Sequence[int] = 1
 ) -> FloatArray:
-    """Express, in each frame of (..., n_points, size, size), the one ``lags`` points ahead.
+    """Express, in each frame, the one ``lags`` points ahead.
+
+    Parameters
+    ----------
+    frames : ndarray of shape (..., n_points, size, size)
+        From `curve_to_frames`.
+    closed
+    lags : int or sequence of int, default=1
+        How many points each step spans. A sequence adds an axis to the result.
 
     Returns
     -------
     ndarray of shape (..., n_steps, size, size), or (..., n_steps, n_lags, size, size)
         An open curve has ``n_points - 1`` steps, and its long ones stop at its end.
     """
-    # The paper puts the inverse on the right. On the left, a rigid motion of the whole curve
+    # Demisse et al. put the inverse on the right. On the left, a rigid motion of the whole curve
     # cancels, so the steps describe shape alone.
     n_points = frames.shape[-3]
     ahead = np.add.outer(np.arange(n_points if closed else n_points - 1), lags)
@@ -130,7 +158,19 @@ def frames_to_steps(
 
 
 def steps_to_frames(steps: FloatArray, first: FloatArray | None = None) -> FloatArray:
-    """Chain (..., n_steps, size, size) from ``first``, giving ``n_steps + 1`` frames."""
+    """Chain steps into frames, undoing `frames_to_steps`.
+
+    Parameters
+    ----------
+    steps : ndarray of shape (..., n_steps, size, size)
+        From `frames_to_steps`, with a lag of 1.
+    first : ndarray of shape (..., size, size), optional
+        The first frame. By default, the identity.
+
+    Returns
+    -------
+    ndarray of shape (..., n_steps + 1, size, size)
+    """
     size = steps.shape[-1]
     frames = np.empty((*steps.shape[:-3], steps.shape[-3] + 1, size, size))
     frames[..., 0, :, :] = np.eye(size) if first is None else first

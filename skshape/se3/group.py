@@ -19,7 +19,7 @@ from geomstats.learning.frechet_mean import FrechetMean  # noqa: E402
 
 
 class ProductMetric(SpecialEuclideanMatricesCanonicalLeftMetric):
-    """Equations 10 and 11. The stock maps go one matrix at a time, and fail at a half turn."""
+    """Demisse et al., equations 10 and 11. The stock maps are slow, and fail at a half turn."""
 
     def log(self, point: Any, base_point: Any) -> Any:
         base = np.asarray(base_point)

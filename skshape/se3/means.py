@@ -13,7 +13,18 @@ _TOLERANCE = 1e-8
 
 
 def special_euclidean(n_dims: int = 3) -> Any:
-    """Give the geomstats space on which means are taken, with the paper's metric."""
+    """Give the geomstats space on which means are taken.
+
+    Parameters
+    ----------
+    n_dims : {2, 3}, default=3
+        The plane, or space.
+
+    Returns
+    -------
+    geomstats.geometry.special_euclidean.SpecialEuclideanMatrices
+        With the product metric of Demisse et al., equation 11.
+    """
     from skshape.se3.group import SPACES
 
     return SPACES[n_dims]
@@ -27,15 +38,25 @@ def _chordal_mean(motions: FloatArray) -> FloatArray:
 
 
 def karcher_mean(motions: FloatArray, *, max_iter: int = 200) -> FloatArray:
-    """Minimise equation 12 over the first axis, by Algorithm 1.
+    """Give the Karcher (Fréchet) mean of motions over the first axis.
 
-    The printed update leaves the rotation group; this one is ``H exp(mean_i log(H^T H_i))``.
+    It minimises equation 12 of Demisse et al. by their Algorithm 1. The update that they print
+    leaves the rotation group; this one is ``H exp(mean_i log(H^T H_i))``.
 
     Parameters
     ----------
     motions : ndarray of shape (n_samples, ..., 4, 4) or (n_samples, ..., 3, 3)
     max_iter : int, default=200
         A ConvergenceWarning is raised if more steps are needed.
+
+    Returns
+    -------
+    ndarray of shape (..., 4, 4) or (..., 3, 3)
+
+    References
+    ----------
+    Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on deformation
+    space", ICIP 2015.
 
     Examples
     --------

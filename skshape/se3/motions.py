@@ -1,4 +1,4 @@
-"""Closed forms for rigid motions under the paper's product metric (equations 10, 11 and 13).
+"""Closed forms for rigid motions under the product metric (Demisse et al., equations 10 to 13).
 
 Tangent *coordinates* at a base motion are the rotation vector and then the translation, both seen
 from the base: (angle, x, y) in the plane, and six numbers in space. They are what the metric of
@@ -12,6 +12,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
+from skshape.docstrings import parameters_of
 
 PLANAR_COORDINATES = np.array([2, 3, 4])
 """Where the three coordinates of SE(2) lie among the six of SE(3)."""
@@ -116,25 +117,67 @@ def _broadcast(pairs: Callable[..., FloatArray], one: FloatArray, other: FloatAr
 
 
 def compose(left: FloatArray, right: FloatArray) -> FloatArray:
-    """Give ``left @ right``, faster than NumPy does for such small matrices."""
+    """Give ``left @ right``, faster than NumPy does for such small matrices.
+
+    Parameters
+    ----------
+    left, right : ndarray of shape (..., size, size)
+        Homogeneous matrices: ``size`` is 3 in the plane and 4 in space. Leading axes broadcast.
+
+    Returns
+    -------
+    ndarray of shape (..., size, size)
+    """
     return _broadcast(_compose, left, right)
 
 
 def relative(base: FloatArray, motions: FloatArray) -> FloatArray:
-    """Give ``base^-1 motions``: each motion as seen from its base."""
+    """Give ``base^-1 motions``: each motion as seen from its base.
+
+    Parameters
+    ----------
+    base, motions : ndarray of shape (..., size, size)
+        Homogeneous matrices: ``size`` is 3 in the plane and 4 in space. Leading axes broadcast.
+
+    Returns
+    -------
+    ndarray of shape (..., size, size)
+    """
     return _broadcast(relative_pairs, base, motions)
 
 
+@parameters_of(relative)
 def inverse(motions: FloatArray) -> FloatArray:
-    """Give the motion that undoes each one."""
+    """Give the motion that undoes each one.
+
+    Parameters
+    ----------
+    motions
+
+    Returns
+    -------
+    ndarray of shape (..., size, size)
+    """
     return relative(motions, np.eye(np.shape(motions)[-1]))
 
 
+@parameters_of(relative)
 def log(motions: FloatArray, base: FloatArray | None = None) -> FloatArray:
-    """Give the coordinates (..., 3 or 6) of motions at ``base``, by default the identity.
+    """Give the tangent coordinates of motions: the Riemannian logarithm.
 
-    This is equation 13 with the translation seen from the base, not from the motion, so that
-    `exp` undoes it and one chart serves both scoring and sampling.
+    This is equation 13 of Demisse et al., with the translation seen from the base and not from the
+    motion, so that `exp` undoes it and one chart serves both scoring and sampling.
+
+    Parameters
+    ----------
+    motions
+    base : ndarray of shape (..., size, size), optional
+        Where the coordinates are taken. By default, the identity.
+
+    Returns
+    -------
+    ndarray of shape (..., 3 or 6)
+        The angle or the rotation vector, and then the translation.
 
     Examples
     --------
@@ -180,8 +223,20 @@ def _entries(n_coordinates: int) -> tuple[list[int], list[int]]:
     return [2, 0, 1, 0, 1, 2], [1, 2, 0, 3, 3, 3]
 
 
+@parameters_of(log)
 def exp(coordinates: FloatArray, base: FloatArray | None = None) -> FloatArray:
-    """Follow the geodesic of equation 10 from ``base``, by default the identity."""
+    """Undo `log`, by following a geodesic from ``base`` (Demisse et al., equation 10).
+
+    Parameters
+    ----------
+    coordinates : ndarray of shape (..., 3 or 6)
+        The angle or the rotation vector, and then the translation.
+    base
+
+    Returns
+    -------
+    ndarray of shape (..., size, size)
+    """
     coordinates = np.asarray(coordinates, dtype=np.float64)
     motions = to_matrices(coordinates)
     n_dims = motions.shape[-1] - 1
@@ -194,12 +249,32 @@ def exp(coordinates: FloatArray, base: FloatArray | None = None) -> FloatArray:
 
 
 def distance(one: FloatArray, other: FloatArray) -> FloatArray:
-    """Give the geodesic distance of equation 11."""
+    """Give the geodesic distance between motions (Demisse et al., equation 11).
+
+    Parameters
+    ----------
+    one, other : ndarray of shape (..., size, size)
+        Homogeneous matrices: ``size`` is 3 in the plane and 4 in space. Leading axes broadcast.
+
+    Returns
+    -------
+    ndarray of shape (...)
+    """
     return np.linalg.norm(to_matrices(log(one, other)), axis=(-2, -1))
 
 
 def embed(motions: FloatArray) -> FloatArray:
-    """Give planar motions as motions of space, about and across the z axis. Others pass through."""
+    """Write planar motions as motions of space, about and across the z axis.
+
+    Parameters
+    ----------
+    motions : ndarray of shape (..., size, size)
+        Homogeneous matrices: ``size`` is 3 in the plane and 4 in space.
+
+    Returns
+    -------
+    ndarray of shape (..., 4, 4)
+    """
     if motions.shape[-1] == 4:
         return motions
     embedded = np.tile(np.eye(4), (*motions.shape[:-2], 1, 1))

@@ -1,4 +1,8 @@
-"""Curves as sums of local lobes: atoms, their pursuit, shape scripts and pooled features."""
+"""Curves as sums of local lobes: atoms, their pursuit, shape scripts and pooled features.
+
+Equations and sections are numbered as in Dubinskiy and Zhu, "A multi-scale generative model for
+animate shapes and parts", ICCV 2003.
+"""
 
 from skshape.shapelets.atoms import evaluate_atoms, evaluate_base, sample_positions
 from skshape.shapelets.finding import find_shapelets

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_option
 
 SLACK = 1e-9
@@ -33,8 +34,8 @@ def _normalised(atom: Atom) -> Atom:
     return atom._replace(cosine_scale=float(cosine), sine_scale=float(sine))
 
 
-# Equation 4 as printed is a spiral of three turns that jumps at its cut. The lobe is what the
-# paper's figures show: one turn, under a window that falls to zero.
+# Dubinskiy and Zhu's equation 4 is a spiral of three turns that jumps at its cut. The lobe is what
+# their figures show: one turn, under a window that falls to zero.
 _ATOMS = {
     "lobe": _normalised(
         Atom(np.pi / 3, reach=3.0, pedestal=float(np.exp(-4.5)), finest=1.0, widest=1 / 6)
@@ -51,6 +52,17 @@ def get_atom(name: str) -> Atom:
 
 def sample_positions(n_points: int, *, closed: bool) -> FloatArray:
     """Give the fractions of arc length at which `skshape.curves.resample` takes its points.
+
+    Parameters
+    ----------
+    n_points : int
+        The number of samples.
+    closed : bool
+        If True the last sample stops one step short of 1, which is the first point again.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
 
     Examples
     --------
@@ -107,7 +119,7 @@ def evaluate_atoms(
     atom: str = "lobe",
     closed: bool = True,
 ) -> FloatArray:
-    """Evaluate the cosine and the sine of each atom (equation 4).
+    """Evaluate the cosine and the sine of each atom (Dubinskiy and Zhu, equation 4).
 
     The square of each component integrates to one, unless the atom is clipped by the end of an
     open curve or overlaps itself round a closed one.
@@ -117,7 +129,7 @@ def evaluate_atoms(
     at : array-like of shape (n_points,)
         Where to evaluate, in fractions of the curve's length.
     positions, widths : array-like of shape (n_atoms,)
-        In the same units. A lobe reaches three widths to each side, and the paper's atom 1.5.
+        In the same units. A lobe reaches three widths to each side, and ``"paper"`` 1.5.
     atom : {"lobe", "paper"}, default="lobe"
     closed : bool, default=True
         Whether atoms wrap round from 1 to 0.
@@ -145,10 +157,21 @@ def evaluate_atoms(
     return _evaluate(at, positions, widths, get_atom(atom), bool(closed))
 
 
+@parameters_of(evaluate_atoms)
 def evaluate_base(at: ArrayLike, *, closed: bool = True) -> FloatArray:
-    """Evaluate the unit circle (n_points, 2), or if open the line from -1 to 1 (n_points, 1).
+    """Evaluate the unit circle, or for an open curve the line from -1 to 1.
 
-    The paper takes the ellipse for an atom of infinite width, but that limit is a constant.
+    Dubinskiy and Zhu take the ellipse for an atom of infinite width, but that limit is a constant.
+
+    Parameters
+    ----------
+    at
+    closed : bool, default=True
+        The circle, or the line.
+
+    Returns
+    -------
+    ndarray of shape (n_points, 2), or (n_points, 1) if open
 
     Examples
     --------

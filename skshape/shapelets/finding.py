@@ -10,6 +10,7 @@ from skshape.compiling import kernel
 from skshape.curves import check_curve, drop_repeats_and_spurs, resample
 from skshape.curves.arranging import arrange, path_lengths
 from skshape.curves.sampling import average_bins
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
 from skshape.shapelets.fitting import MAX_POINTS
 from skshape.shapelets.pursuit import check_tol, pursue
@@ -56,6 +57,7 @@ def _sample_for_tol(
     return points, np.sqrt(max((0.93 * tol) ** 2 - lacking, (0.25 * tol) ** 2))
 
 
+@parameters_of(pursue)
 def find_shapelets(
     curve: ArrayLike,
     n_shapelets: int | None = None,
@@ -82,20 +84,21 @@ def find_shapelets(
         Stop once the RMS error is within this fraction of the curve's RMS radius. Detail finer
         than the samples is out of reach, so a very small ``tol`` needs more ``n_points``. Without
         it the search still stops near 0.0005: a polygon drawn round a circle needs no shapelets.
-    atom : {"lobe", "paper"}, default="lobe"
-        One smooth turn, or equation 4 of the paper as printed.
-    method : {"joint", "matching", "gibbs"}, default="joint"
-        ``"joint"``, the most accurate, moves and refits the neighbours of each new shapelet.
-        ``"matching"``, the fastest, is the paper's matching pursuit, and ``"gibbs"`` adds the
-        paper's refinement to it.
-    closed : bool, default=True
-    random_state : int, RandomState or None, default=0
-        Used by ``"gibbs"`` only.
+    atom, method, closed, random_state
 
     Returns
     -------
     ShapeScript
         In the curve's own coordinates, with positions from its first vertex, in its direction.
+
+    See Also
+    --------
+    ShapeletTransformer : Features for a linear model, from the same lobes.
+    skshape.parts.find_parts : Finds whole limbs and lobes.
+
+    References
+    ----------
+    Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
 
     Examples
     --------

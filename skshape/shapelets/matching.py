@@ -1,4 +1,4 @@
-"""The paper's matching pursuit, and its refinement by Gibbs sampling (section 2.3)."""
+"""Matching pursuit, and its refinement by Gibbs sampling (Dubinskiy and Zhu, section 2.3)."""
 
 import numpy as np
 

@@ -51,10 +51,18 @@ def pursue(
         The most to find. Points hold at most one shapelet for every three of them.
     tol : float, default=0.0
         Stop once the RMS error is this small, in the units of ``points``.
-    atom, method, closed, random_state
-        As in `find_shapelets`.
+    atom : {"lobe", "paper"}, default="lobe"
+        One smooth turn, or Dubinskiy and Zhu's equation 4 as printed.
+    method : {"joint", "matching", "gibbs"}, default="joint"
+        ``"joint"``, the most accurate, moves and refits the neighbours of each new shapelet.
+        ``"matching"``, the fastest, is plain matching pursuit, and ``"gibbs"`` adds Dubinskiy and
+        Zhu's refinement to it.
+    closed : bool, default=True
+        An outline, or an open curve.
     with_base : bool, default=True
         Fit the centre and the base too. If False they are zero.
+    random_state : int, RandomState or None, default=0
+        Used by ``"gibbs"`` only.
 
     Returns
     -------

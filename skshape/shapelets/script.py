@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from skshape.arrays import FloatArray
 from skshape.curves import MAX_VERTICES
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
 from skshape.shapelets.atoms import evaluate_atoms, evaluate_base, sample_positions
 from skshape.threads import batches
@@ -42,7 +43,7 @@ class LobeGeometry(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShapeScript:
-    """A curve as a sum of an ellipse, or a line, and local shapelets (equation 6).
+    """A curve as a sum of an ellipse, or a line, and local shapelets.
 
     ``script[:5]`` keeps the first five shapelets. Slicing, `drop` and `scale` return new scripts
     and leave the other shapelets as they are, so only the edited stretch of the curve moves.
@@ -125,11 +126,35 @@ class ShapeScript:
         return LobeGeometry(signs * frames[:, :, 0], lengths, widths, shears)
 
     def drop(self, index: Index) -> Self:
-        """Leave out one shapelet, or several."""
+        """Leave out one shapelet, or several.
+
+        Parameters
+        ----------
+        index : int, slice, or array-like of int or bool
+            Which shapelets.
+
+        Returns
+        -------
+        ShapeScript
+            A new script.
+        """
         return self[np.delete(np.arange(len(self)), self._select(index))]
 
+    @parameters_of(drop)
     def scale(self, index: Index, factor: float) -> Self:
-        """Multiply the size of one shapelet, or several, by ``factor``."""
+        """Multiply the size of one shapelet, or several, by ``factor``.
+
+        Parameters
+        ----------
+        index
+        factor : float
+            0 flattens a lobe, and a negative factor turns it inside out.
+
+        Returns
+        -------
+        ShapeScript
+            A new script.
+        """
         if not np.isfinite(factor):
             raise ValueError(f"factor must be finite; got {factor}.")
         coefficients = np.array(self.coefficients, np.float64)
@@ -137,7 +162,20 @@ class ShapeScript:
         return replace(self, coefficients=coefficients)
 
     def restarted(self, start: float, way: int) -> Self:
-        """Renumber the positions: 0 becomes ``start``, and with ``way=-1`` they run backwards."""
+        """Renumber the positions along the curve.
+
+        Parameters
+        ----------
+        start : float
+            What position 0 becomes, as a fraction of the curve's length.
+        way : {1, -1}
+            With -1 the positions run backwards.
+
+        Returns
+        -------
+        ShapeScript
+            A new script, which draws the same curve.
+        """
         positions, base = start + way * self.positions, way * self.base
         if self.closed:
             cosine, sine = np.cos(2 * np.pi * start), np.sin(2 * np.pi * start)
@@ -149,8 +187,18 @@ class ShapeScript:
             self, base=base, positions=positions, coefficients=self.coefficients * [1, way]
         )
 
+    @parameters_of(evaluate_atoms)
     def evaluate(self, at: ArrayLike) -> FloatArray:
-        """Give the points (n_points, n_dims) at the fractions ``at`` of the curve's length."""
+        """Give points of the curve (Dubinskiy and Zhu, equation 6).
+
+        Parameters
+        ----------
+        at
+
+        Returns
+        -------
+        ndarray of shape (n_points, n_dims)
+        """
         at = np.array(at, np.float64, ndmin=1)
         points = evaluate_base(at, closed=self.closed) @ self.base.T
         for rows in batches(len(at), 4096):
@@ -161,7 +209,17 @@ class ShapeScript:
         return points + self.centre
 
     def to_curve(self, n_points: int = 256) -> FloatArray:
-        """Rebuild the curve (n_points, n_dims), at equal steps of the original's arc length."""
+        """Rebuild the curve, at equal steps of the original's arc length.
+
+        Parameters
+        ----------
+        n_points : int, default=256
+            How many points to give.
+
+        Returns
+        -------
+        ndarray of shape (n_points, n_dims)
+        """
         n_points = check_count(n_points, "n_points", 2, MAX_VERTICES)
         at = sample_positions(n_points, closed=self.closed)
         if len(self.pauses):

@@ -12,6 +12,7 @@ from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import CurveEstimator, CurveTransformerMixin, order_by_shape
 from skshape.curves.pixels import PixelFilter
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
 from skshape.shapelets.atoms import get_atom
 from skshape.shapelets.descriptors import Describer, describe_curves, make_describers
@@ -75,6 +76,15 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
         The resolution of traced outlines, unless size is a feature.
     n_dims_ : int
 
+    See Also
+    --------
+    skshape.ElasticShapeTransformer : Features from matching whole curves.
+    skshape.shapelets.find_shapelets : The sparse script of one curve.
+
+    References
+    ----------
+    Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts", ICCV 2003.
+
     Examples
     --------
     >>> angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
@@ -120,28 +130,81 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
         self.random_state = random_state
 
     def fit(self, X: Curves, y: ArrayLike | None = None) -> Self:
-        """Draw prototypes from the curves ``X``, or from 2,048 of them. ``y`` is ignored."""
+        """Draw prototypes from the curves, or from 2,048 of them.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+            The curves, which may differ in their numbers of vertices.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         self._fit(*self._check_training(X))
         return self
 
+    @parameters_of(fit)
     def fit_transform(self, X: Curves, y: ArrayLike | None = None) -> FloatArray:
-        """Give ``fit(X).transform(X)``, in half the time."""
+        """Give ``fit(X).transform(X)``, in half the time.
+
+        Parameters
+        ----------
+        X, y
+
+        Returns
+        -------
+        ndarray of shape (n_curves, n_features_out)
+        """
         curves, comparison = self._check_training(X)
         rows, features = self._fit(curves, comparison)
         return features[np.argsort(rows)] if len(rows) == len(curves) else self._transform(curves)
 
+    @parameters_of(fit)
     def transform(self, X: Curves) -> FloatArray:
-        """Give the features of each curve, as an array (n_curves, n_features_out)."""
+        """Give the features of each curve.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        ndarray of shape (n_curves, n_features_out)
+        """
         return self._transform(self._check_new(X))
 
+    @parameters_of(fit)
     def decompose(self, X: Curves) -> list[ShapeScript]:
-        """Give the `ShapeScript` of each curve, as `find_shapelets` does. It needs no `fit`."""
+        """Give the `ShapeScript` of each curve, as `find_shapelets` does. It needs no `fit`.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        list of ShapeScript
+        """
         curves = self._check_training(X)[0]
         find = partial(find_shapelets, n_points=self.n_points, atom=self.atom, closed=self.closed)
         return run_each(find, curves, self.n_shapelets, n_jobs=self.n_jobs)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
-        """Name the features by resolution and prototype: ``coarse0``, ..., ``fine255``."""
+        """Name the features by resolution and prototype: ``coarse0``, ..., ``fine255``.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of str of shape (n_features_out,)
+        """
         check_is_fitted(self)
         names = [
             f"{describer.resolution.name}{index}"
