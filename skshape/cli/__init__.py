@@ -36,10 +36,11 @@ def _say(kind: str, message: object) -> None:
 
 
 def _run(args: Namespace) -> None:
+    from skshape.cli.waiting import compile_notice
     from skshape.threads import progress_bars
 
     outputs = check_outputs(args)
-    with progress_bars(not args.quiet):
+    with progress_bars(not args.quiet), compile_notice(not args.quiet):
         table = args.run(args)
     if table is not None:
         print_table(table, args.format)

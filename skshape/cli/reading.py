@@ -131,7 +131,7 @@ def read_queries(args: Namespace, model: Any, *, maker: str) -> skshape.io.Shape
 def load_model(args: Namespace, *usable: str, maker: str) -> tuple[Any, dict[str, Any]]:
     """Give the saved model, which must have one of the ``usable`` attributes, and its metadata."""
     model, metadata = skshape.persistence.load_with_metadata(args.model)
-    if not set(usable) & set(dir(model)):
+    if not any(hasattr(model, name) for name in usable):
         raise ValueError(
             f"{args.model} holds a {type(model).__name__}. Make one with skshape {maker}."
         )

@@ -12,11 +12,13 @@ from sklearn.utils import check_random_state
 
 import skshape
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.docstrings import parameters_of
 from skshape.evaluation.baseline import plain_features, predict_baseline
 from skshape.evaluation.results import RegressionEvaluation
 from skshape.evaluation.ridge import fit_ridge
 from skshape.evaluation.sample import Sample
 from skshape.evaluation.study import Study
+from skshape.evaluation.validation import evaluate
 from skshape.io import Shapes
 
 _N_STRATA = 4  # ranges of the values, which the folds share out
@@ -44,6 +46,7 @@ class _ShapeRidge(RegressorMixin, BaseEstimator):
         return self.ridge_.predict(np.asarray(self.transformer_.transform(X), float))
 
 
+@parameters_of(evaluate)
 def evaluate_regression(
     X: Curves | Shapes,
     y: ArrayLike | None = None,
@@ -61,16 +64,21 @@ def evaluate_regression(
 
     Parameters
     ----------
-    X, groups, n_points, mirror, n_folds, random_state, n_jobs, progress
-        As in `evaluate`.
+    X
     y : array-like of shape (n_curves,), optional
         Numbers. By default, the record's labels.
     transformer : ElasticShapeTransformer, optional
         Gives the features, and the parameters that are not tuned.
+    groups, n_points, mirror, n_folds, random_state, n_jobs, progress
 
     Returns
     -------
     RegressionEvaluation
+        Each curve's prediction, and the scores.
+
+    See Also
+    --------
+    evaluate : Does the same for classes.
 
     Examples
     --------

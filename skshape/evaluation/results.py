@@ -199,8 +199,16 @@ class RegressionEvaluation(_HeldOut):
 
     Attributes
     ----------
-    labels, predicted, baseline_predicted, folds, groups, kept_together, cautions, tunings
-        As in `Evaluation`.
+    labels, predicted, baseline_predicted : ndarray of shape (n_curves,)
+        The true numbers, the model's and the baseline's.
+    folds, groups : ndarray of shape (n_curves,)
+        Numbered from 0. A group is never split between folds.
+    kept_together : str
+        What the groups are made of.
+    cautions : list of str
+        The warnings that were given.
+    tunings : list of Tuning
+        One for each fold, from the other folds alone.
     """
 
     @property

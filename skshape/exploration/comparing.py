@@ -50,7 +50,13 @@ class GroupComparison(NamedTuple):
     cautions: list[str]
 
     def summary(self) -> str:
-        """Give the result of the test in words."""
+        """Give the result of the test in words.
+
+        Returns
+        -------
+        str
+            One or two sentences.
+        """
         if self.anova is None:
             return f"{self.column} could not be tested."
         row = self.anova.iloc[0]

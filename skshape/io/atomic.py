@@ -26,6 +26,11 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     path : str or path-like
         The file to write. Its folder must exist.
 
+    Returns
+    -------
+    context manager
+        It gives the open file.
+
     Raises
     ------
     PermissionError

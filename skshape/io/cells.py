@@ -14,6 +14,11 @@ def protect_cell(text: str) -> str:
     text : str
         A name or a label. Numbers need no protection.
 
+    Returns
+    -------
+    str
+        The same text, if it is safe as it is.
+
     Examples
     --------
     >>> print(protect_cell("=1+1"), protect_cell("oak"))

@@ -19,6 +19,10 @@ class BlankError(ValueError):
     """The picture has one value throughout, or the file is empty. Among others it is counted."""
 
 
+class OneOrSeveralError(ValueError):
+    """The pieces of a picture could be one object, or each an object."""
+
+
 @dataclass(slots=True)
 class ReadObject:
     """One object of a file."""
@@ -60,3 +64,5 @@ class Contents:
     left_out: Counter[str] = field(default_factory=Counter)
     pictures: set[str] = field(default_factory=set)
     """The images that were annotated, which are not masks. A name may lack its suffix."""
+    hold_several: list[bool] = field(default_factory=list)
+    """For each page of an image that is not blank, whether it has several objects, cut or whole."""

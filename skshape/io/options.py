@@ -18,6 +18,8 @@ class ReadOptions(NamedTuple):
     label_column: Column | None = None
     coordinate_columns: tuple[Column, ...] | None = None
     y_direction: str = "auto"
+    is_field: bool = False
+    """Whether the pictures read with this one show that it is a field of view, and not a crop."""
 
     def is_y_down(self, *, usually: bool) -> bool:
         """Tell whether a file's y points down: as the user says, or else as it ``usually`` does."""

@@ -1,7 +1,7 @@
 """One way in for files, folders and masks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -10,7 +10,13 @@ from tqdm import tqdm
 
 from skshape.curves import MAX_VERTICES
 from skshape.io.closure import settle_closure
-from skshape.io.contents import BlankError, Contents, NotShapesError, SpecimenTableError
+from skshape.io.contents import (
+    BlankError,
+    Contents,
+    NotShapesError,
+    OneOrSeveralError,
+    SpecimenTableError,
+)
 from skshape.io.formats import IMAGE_SUFFIXES, SUFFIXES, read_file
 from skshape.io.gathering import gather_shapes
 from skshape.io.limits import check_limit
@@ -137,7 +143,7 @@ def _read_all(
     """Read annotations before images, so as to pass over the photographs that they describe."""
     results: dict[int, Contents | ValueError] = {}
 
-    def read(indices: list[int]) -> None:
+    def read(indices: list[int], options: ReadOptions = options) -> None:
         for batch in batches(len(indices), _FILES_PER_STEP):
             chosen = indices[batch]
             done = run_each(_read_one, [sources[i] for i in chosen], options, n_jobs=n_jobs)
@@ -148,8 +154,11 @@ def _read_all(
                     result = _passed_over("empty files" if is_text else "blank pictures")
                 elif isinstance(result, NotShapesError) and is_among_others:
                     result = Contents() if sources[index].is_named_like_a_note else result
-                may_be_notes = is_among_others and isinstance(result, NotShapesError)
-                if isinstance(result, ValueError) and on_error == "raise" and not may_be_notes:
+                # The other files may yet show that it is a note, or a field of several objects.
+                can_wait = is_among_others and isinstance(
+                    result, NotShapesError | OneOrSeveralError
+                )
+                if isinstance(result, ValueError) and on_error == "raise" and not can_wait:
                     raise _name_file(sources[index], result) from result
                 results[index] = result
             bar.update(len(chosen))
@@ -163,7 +172,7 @@ def _read_all(
     }
     for index, source in enumerate(sources) if annotated else ():
         name = Path(source.name.casefold())
-        if source.suffix not in TEXT_SUFFIXES and not annotated.isdisjoint([name.name, name.stem]):
+        if not annotated.isdisjoint([name.name, name.stem]) and _may_be_photograph(source):
             results[index] = _passed_over("photographs with annotations")
     unread = {
         s.data: i for i, s in enumerate(sources) if i not in results and isinstance(s.data, Path)
@@ -172,7 +181,27 @@ def _read_all(
         results[unread[path]] = _passed_over("photographs with masks")
     read([index for index in range(len(sources)) if index not in results])
     bar.update(len(sources) - bar.n)
+    if options.objects != "largest" and _are_fields(results.values()):
+        sparse = [index for index, result in results.items() if _is_unlike_a_field(result)]
+        bar.total += len(sparse)
+        read(sparse, options._replace(is_field=True))
     return _settle_errors(sources, [results[index] for index in range(len(sources))], on_error)
+
+
+def _may_be_photograph(source: Source) -> bool:
+    return source.suffix in IMAGE_SUFFIXES or source.suffix not in SUFFIXES
+
+
+def _are_fields(results: Iterable[Contents | ValueError]) -> bool:
+    """Tell whether most pictures hold several objects, as the fields of a microscope do."""
+    votes = [vote for file in results if isinstance(file, Contents) for vote in file.hold_several]
+    return 2 * sum(votes) > len(votes)
+
+
+def _is_unlike_a_field(result: Contents | ValueError) -> bool:
+    if isinstance(result, Contents):
+        return not all(result.hold_several)
+    return isinstance(result, OneOrSeveralError)
 
 
 def _read_one(source: Source, options: ReadOptions) -> Contents | ValueError:

@@ -197,7 +197,13 @@ class Shapes:
         return f"<Shapes: {self._describe()}{f'; {n_left_out:,} left out' if n_left_out else ''}>"
 
     def summary(self) -> str:
-        """Say in one paragraph what was read and what was left out."""
+        """Say what was read, what was left out, and how many curves may be cut by a frame.
+
+        Returns
+        -------
+        str
+            One paragraph.
+        """
         totals: Counter[str] = Counter()
         files: dict[str, list[str]] = {}
         for file, counts in self.left_out.items():
@@ -212,6 +218,8 @@ class Shapes:
         if len(parts) > _MAX_REASONS:
             parts[_MAX_REASONS:] = [f"and {len(parts) - _MAX_REASONS:,} more"]
         rest = f"Left out: {'; '.join(parts)}." if parts else "Nothing was left out."
+        if n_touching := self.table["touches_border"].sum():
+            rest += f" Kept, though at a picture's edge: {n_touching:,} (see touches_border)."
         return f"Read {self._describe()}. {rest}"
 
     def _describe(self) -> str:

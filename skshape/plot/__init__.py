@@ -10,10 +10,10 @@ from skshape.plot.morphospace import MorphospaceDisplay
 from skshape.plot.registered import RegistrationDisplay
 from skshape.plot.reports import (
     write_evaluation_report,
+    write_exploration_report,
     write_regression_report,
     write_search_report,
 )
-from skshape.plot.reports.exploration import write_exploration_report
 from skshape.plot.sheets import ContactSheetDisplay, ModesDisplay, SamplesDisplay
 
 __all__ = [

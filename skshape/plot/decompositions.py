@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.curves import as_path
+from skshape.docstrings import parameters_of
 from skshape.parts import PartTree, find_parts
 from skshape.plot.drawing import (
     BLUE,
@@ -35,8 +36,23 @@ class ShapeScriptDisplay(Display):
         self.script = script
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_curve(cls, curve: ArrayLike, *, ax: Any = None, **options: Any) -> Self:
-        """Decompose a curve, with the options of `find_shapelets`."""
+        """Decompose a curve, with the options of `find_shapelets`.
+
+        Parameters
+        ----------
+        curve : array-like of shape (n_vertices, 2)
+            The curve to decompose.
+        ax
+        **options
+            For `find_shapelets`.
+
+        Returns
+        -------
+        ShapeScriptDisplay
+            Already drawn.
+        """
         return cls(find_shapelets(curve, **options)).plot(ax)
 
     def _draw(self, ax: Any) -> list[Any]:
@@ -76,8 +92,23 @@ class PartTreeDisplay(Display):
         self.tree = tree
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_curve(cls, curve: ArrayLike, *, ax: Any = None, **options: Any) -> Self:
-        """Split an outline, with the options of `find_parts`."""
+        """Split an outline, with the options of `find_parts`.
+
+        Parameters
+        ----------
+        curve : array-like of shape (n_vertices, 2)
+            The outline to split.
+        ax
+        **options
+            For `find_parts`.
+
+        Returns
+        -------
+        PartTreeDisplay
+            Already drawn.
+        """
         return cls(find_parts(curve, **options)).plot(ax)
 
     def _draw(self, ax: Any) -> list[Any]:

@@ -33,7 +33,18 @@ class Display:
     n_dims = 2
 
     def plot(self, ax: Any = None) -> Self:
-        """Draw on ``ax``, or on a new figure. Single curves in space need a 3-D axes."""
+        """Draw the picture.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw; by default on a new figure. Single curves in space need a 3-D axes.
+
+        Returns
+        -------
+        self
+            With ``ax_``, ``figure_`` and ``artists_``.
+        """
         if ax is None:
             from matplotlib import pyplot
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
+from skshape.docstrings import parameters_of
 from skshape.evaluation import Evaluation, RegressionEvaluation, Tuning
 from skshape.plot.drawing import BLUE, GREY, INK, ORANGE, Display, shorten, write
 
@@ -23,8 +24,21 @@ class ConfusionDisplay(Display):
         self.figsize = (min(4.2 + 0.14 * len(classes), 30),) * 2
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_evaluation(cls, evaluation: Evaluation, *, ax: Any = None) -> Self:
-        """Count the held-out predictions."""
+        """Count the held-out predictions.
+
+        Parameters
+        ----------
+        evaluation : Evaluation
+            From `skshape.evaluation.evaluate`.
+        ax
+
+        Returns
+        -------
+        ConfusionDisplay
+            Already drawn.
+        """
         counts = confusion_matrix(evaluation.labels, evaluation.predicted)
         return cls(counts, np.unique(evaluation.labels)).plot(ax)
 
@@ -58,8 +72,21 @@ class PredictionDisplay(Display):
         self.scores = scores
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_evaluation(cls, evaluation: RegressionEvaluation, *, ax: Any = None) -> Self:
-        """Draw a dot for each curve."""
+        """Draw a dot for each curve.
+
+        Parameters
+        ----------
+        evaluation : RegressionEvaluation
+            From `skshape.evaluation.evaluate_regression`.
+        ax
+
+        Returns
+        -------
+        PredictionDisplay
+            Already drawn.
+        """
         return cls(np.column_stack([evaluation.labels, evaluation.predicted])).plot(ax)
 
     def _draw(self, ax: Any) -> list[Any]:
@@ -70,7 +97,7 @@ class PredictionDisplay(Display):
 
 
 class TuningDisplay(Display):
-    """Held-out error against ``n_points``, as in the Markov paper's Figure 1.
+    """Held-out error against ``n_points``, with and without mirror images.
 
     Parameters
     ----------
@@ -83,8 +110,21 @@ class TuningDisplay(Display):
         self.tuning = tuning
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_evaluation(cls, evaluation: Evaluation, *, ax: Any = None) -> Self:
-        """Draw the errors that the tuning found."""
+        """Draw the errors that the tuning found.
+
+        Parameters
+        ----------
+        evaluation : Evaluation
+            From `skshape.evaluation.evaluate`, with more than one setting.
+        ax
+
+        Returns
+        -------
+        TuningDisplay
+            Already drawn.
+        """
         return cls(evaluation.tuning).plot(ax)
 
     def _draw(self, ax: Any) -> list[Any]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from skshape.arrays import Curves, FloatArray, Seed
 from skshape.base import check_labels
 from skshape.curves import as_path, check_curves
+from skshape.docstrings import parameters_of
 from skshape.markov import SE3MarkovModel
 from skshape.plot.drawing import (
     BLUE,
@@ -41,6 +42,7 @@ class ContactSheetDisplay(Display):
         self.figsize = (0.7 * CELL * n_blocks * self._width + 0.3, 0.7 * CELL * self._height + 0.3)
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_curves(
         cls,
         X: Curves,
@@ -50,7 +52,25 @@ class ContactSheetDisplay(Display):
         n_columns: int = 6,
         ax: Any = None,
     ) -> Self:
-        """Draw the first ``n_columns`` curves of each class or, with no labels, all the curves."""
+        """Draw the first ``n_columns`` curves of each class or, with no labels, all the curves.
+
+        Parameters
+        ----------
+        X : list of curves
+            Of any lengths.
+        y : array-like of shape (n_curves,), optional
+            Labels, of which each gets a row.
+        closed : bool, default=True
+            Whether the curves are outlines.
+        n_columns : int, default=6
+            Curves in a row.
+        ax
+
+        Returns
+        -------
+        ContactSheetDisplay
+            Already drawn.
+        """
         curves = check_curves(X, closed=closed)
         if y is None:
             rows = [curves[start : start + n_columns] for start in range(0, len(curves), n_columns)]
@@ -80,10 +100,27 @@ class SamplesDisplay(ContactSheetDisplay):
     """New shapes drawn from a model, after its mean if it has one."""
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_estimator(
         cls, model: Any, n_samples: int = 7, *, random_state: Seed = 0, ax: Any = None
     ) -> Self:
-        """Draw from a fitted `SE3MarkovModel` or `ShapeGrammar`."""
+        """Draw from a fitted `SE3MarkovModel` or `ShapeGrammar`.
+
+        Parameters
+        ----------
+        model : SE3MarkovModel or ShapeGrammar
+            Fitted.
+        n_samples : int, default=7
+            How many shapes to draw.
+        random_state : int, RandomState or None, default=0
+            Chooses the shapes.
+        ax
+
+        Returns
+        -------
+        SamplesDisplay
+            Already drawn.
+        """
         curves, has_mean = (
             list(model.sample(n_samples, random_state)),
             hasattr(model, "mean_shape_"),
@@ -114,6 +151,7 @@ class ModesDisplay(Display):
         self.figsize = (CELL * (len(deviations) + 1), CELL * (len(shapes) + 0.4))
 
     @classmethod
+    @parameters_of(Display.plot)
     def from_estimator(
         cls,
         model: SE3MarkovModel,
@@ -122,7 +160,23 @@ class ModesDisplay(Display):
         deviations: Sequence[float] = (-2, -1, 0, 1, 2),
         ax: Any = None,
     ) -> Self:
-        """Draw the first modes of a fitted model, or its mean alone if it has none."""
+        """Draw the first modes of a fitted model, or its mean alone if it has none.
+
+        Parameters
+        ----------
+        model : SE3MarkovModel
+            Fitted.
+        n_modes : int, default=3
+            How many modes to draw, a row for each.
+        deviations : sequence of float, default=(-2, -1, 0, 1, 2)
+            Where to draw along each mode, in standard deviations.
+        ax
+
+        Returns
+        -------
+        ModesDisplay
+            Already drawn.
+        """
         shares = (model.mode_variances_ / model.mode_variances_.sum())[:n_modes]
         if not len(shares):
             return cls(model.mean_shape_[None, None], [0], shares, model.closed).plot(ax)

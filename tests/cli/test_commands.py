@@ -4,12 +4,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import skshape
 from skshape.cli import main
+from skshape.cli.commands import measure
+from skshape.cli.waiting import NOTICE
 from skshape.io import write_shapes
 from tests.cli.pictures import draw
 from tests.figures import CIRCLE, flower, flowers
@@ -136,3 +139,16 @@ def test_ctrl_c_stops_the_work_and_leaves_no_file(tmp_path):
     assert process.returncode == 130
     assert b"Traceback" not in errors
     assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize(("flags", "n_notices"), [([], 1), (["-q"], 0)])
+def test_compiling_is_explained_once(flags, n_notices, monkeypatch, capsys):
+    def double(number):
+        return 2 * number
+
+    double.__module__ = "skshape.curves"
+    kernel = numba.njit(double)
+    monkeypatch.setattr(measure, "run", lambda args: [{"a": kernel(1), "b": kernel(1.5)}])
+    for expected in n_notices, 0:
+        assert main(["measure", "flowers", *flags]) == 0
+        assert capsys.readouterr().err.count(NOTICE) == expected

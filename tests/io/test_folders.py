@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from skshape import read_shapes
 from skshape.curves import check_curves
 from skshape.io import write_shapes
-from tests.io.figures import as_bytes, letter_f, save_image, save_text
+from tests.io.figures import as_bytes, distances, letter_f, save_image, save_text
 
 SQUARE = [[0, 0], [4, 0], [4, 4], [0, 4], [0, 0]]
 LINE = [[0, 0], [3, 1], [9, 0]]
@@ -214,3 +214,18 @@ def test_masks_need_no_other_format():
         " & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_sparse_fields_are_read_like_the_crowded_ones_beside_them():
+    def field(*columns):
+        return np.any([distances((60, 200), (30, column)) < 12 for column in columns], axis=0)
+
+    crowded, pair, cut = field(30, 80, 130), field(30, 80), field(198)
+    shapes = read_shapes([crowded, pair, cut, crowded])
+    assert shapes.table["file"].value_counts(sort=False).tolist() == [3, 2, 3]
+    assert list(shapes.left_out) == ["mask-2"]
+    kept = read_shapes([crowded, cut, crowded], keep_cut=True)
+    assert "at a picture's edge: 1" in kept.summary()
+    assert len(read_shapes([crowded, cut, field(30)])) == 5
+    with pytest.raises(ValueError, match="mask-0: it could be one object or several"):
+        read_shapes([pair, field(30)])

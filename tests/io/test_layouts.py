@@ -266,3 +266,45 @@ def test_nts_of_one_specimen_with_a_missing_point(tmp_path):
 def test_bad_nts_is_explained(text, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         read(tmp_path, text, "t.nts")
+
+
+@pytest.mark.parametrize("is_wide", [True, False])
+def test_zeros_that_pad_curves_to_one_length_are_no_points(is_wide, tmp_path):
+    curves = [flower(0, n_points=count) for count in (30, 39, 40)]
+    padded = [np.pad(curve, [(0, 40 - len(curve)), (0, 0)]) for curve in curves]
+    text = long_table("id", "a b c", padded)
+    if is_wide:
+        lines = [[f"{axis}{n}" for n in range(40) for axis in "xy"], *map(np.ravel, padded)]
+        text = "".join(",".join(map(str, line)) + "\n" for line in lines)
+    shapes = read(tmp_path, text)
+    assert [curve.tolist() for curve in shapes.curves] == [curve.tolist() for curve in curves]
+    assert shapes.left_out == {"t.csv": {"points at the origin that pad a curve": 11}}
+
+
+def test_the_corner_of_a_sector_is_no_padding(tmp_path):
+    arc = 50 * np.exp(1j * np.linspace(0, 1, 20)).view(float).reshape(-1, 2)
+    assert len(read(tmp_path, "x,y\n" + rows(arc) + "0,0\n").curves[0]) == 21
+
+
+def test_a_clock_in_an_unnamed_third_column_is_not_z(tmp_path):
+    with pytest.raises(ValueError, match="coordinate_columns="):
+        read(tmp_path, rows(flower(0), "{x},{y},17000{i:03}0"))
+
+
+def test_pixels_that_are_all_grouped_in_thousands_are_not_taken_for_decimals(tmp_path):
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        read(tmp_path, "x\ty\n" + rows(5 * flower(0), "{x:,.0f}\t{y:,.0f}"))
+    assert read(tmp_path, "x;y\n" + rows(5 * flower(0), "{x:,.0f};{y:,.0f}")).curves[0].max() < 2
+
+
+def test_an_island_across_the_date_line_is_one_curve(tmp_path):
+    island = (flower(0) - (300, 320)) / 400
+    across = np.column_stack([island[:, 0] % 360 - 180, island[:, 1]])
+    found, expected = (read(tmp_path, "lon,lat\n" + rows(c)).curves[0] for c in (across, island))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_napari_shapes_that_went_through_r(tmp_path):
+    body = rows(flower(0), "0,polygon,{i},{y},{x}")
+    [curve] = read(tmp_path, "index,shape.type,vertex.index,axis.0,axis.1\n" + body).curves
+    np.testing.assert_allclose(curve, flower(0) * (1, -1))

@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Rows:
-    note(args, "Classifying letters across fonts. The first run also compiles the kernels.")
+    note(args, "Classifying letters across fonts.")
     shapes = skshape.datasets.load_glyphs("ACEFGKMRSW")
     evaluation = skshape.evaluation.evaluate(
         shapes, n_points=(16, 32, 64), n_folds=3, n_jobs=args.jobs, progress=not args.quiet

@@ -79,6 +79,7 @@ def read_pages(pictures: Iterable[Picture], options: ReadOptions) -> Contents:
             found.properties["page"] = number
         contents.objects += page.objects
         contents.left_out += page.left_out
+        contents.hold_several += page.hold_several
     return contents
 
 

@@ -12,15 +12,24 @@ from skshape.io.options import ReadOptions
 from skshape.io.primitives import rounded_box
 from skshape.io.tables.curves import read_table
 
+# R and spreadsheets respell the names, as axis.0 or Axis 0.
+_NAME = re.compile(r"\b(shape|vertex|axis)[-_. ](type|index|\d)\b", re.IGNORECASE)
+
 
 def is_napari(text: str) -> bool:
     """Tell the file by its header."""
-    return all(name in text for name in ("shape-type", "vertex-index", "axis-0", "axis-1"))
+    names = set(map(_as_napari_spells, _NAME.finditer(text[:5000])))
+    return names >= {"shape-type", "vertex-index", "axis-0", "axis-1"}
+
+
+def _as_napari_spells(name: re.Match[str]) -> str:
+    return f"{name[1]}-{name[2]}".lower()
 
 
 def read_napari(texts: Iterator[str], options: ReadOptions) -> Contents:
     """Read one curve per shape. The last two axes are the row and the column of the picture."""
     blocks = list(texts)
+    blocks[0] = _NAME.sub(_as_napari_spells, blocks[0][:5000]) + blocks[0][5000:]
     axes = sorted(set(re.findall(r"axis-\d", blocks[0][:5000])), reverse=True)[:3]
     options = options._replace(
         coordinate_columns=options.coordinate_columns or tuple(axes),

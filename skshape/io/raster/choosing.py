@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from skshape.arrays import BoolArray, IntArray
+from skshape.io.contents import OneOrSeveralError
 from skshape.io.options import ReadOptions
 from skshape.io.pieces import encloses
 from skshape.io.raster.regions import Regions
@@ -17,7 +18,7 @@ CUT = "objects cut by the frame (keep_cut=True keeps them)"
 def choose_objects(regions: Regions, options: ReadOptions, left_out: Counter[str]) -> IntArray:
     """Give the indices of the pieces that stand for objects."""
     pieces = regions.pieces
-    if len(pieces.areas) == 1:
+    if len(pieces.areas) == 1 and not options.is_field:
         return np.zeros(1, np.int64)
     if regions.are_labels and options.objects in ("auto", "labels"):
         chosen = _largest_of_each_value(regions, is_asked=options.objects == "labels")
@@ -26,11 +27,11 @@ def choose_objects(regions: Regions, options: ReadOptions, left_out: Counter[str
         is_margin = find_margins(regions)
         left_out["margins"] += int(is_margin.sum())
         left_out["smaller pieces"] -= int(is_margin.sum())
-        chosen = _choose_pieces(regions, np.where(is_margin, 0, pieces.areas), options.objects)
+        chosen = _choose_pieces(regions, np.where(is_margin, 0, pieces.areas), options)
         is_cut = pieces.contacts[chosen] > 0
     left_out["smaller pieces"] += len(pieces.areas) - len(chosen)
     # A lone object may be cropped tightly, and so is one that reaches all four sides.
-    if len(chosen) == 1 or options.keep_cut:
+    if (len(chosen) == 1 and not options.is_field) or options.keep_cut:
         return chosen
     is_cut &= (pieces.boxes[chosen] != (0, 0, *regions.pixels.shape)).any(axis=1)
     left_out[CUT] += int(is_cut.sum())
@@ -58,17 +59,19 @@ def find_margins(regions: Regions) -> BoolArray:
     return is_strip & (largest >= np.maximum(SPECK, 0.02 * pieces.areas))
 
 
-def _choose_pieces(regions: Regions, areas: IntArray, objects: str) -> IntArray:
+def _choose_pieces(regions: Regions, areas: IntArray, options: ReadOptions) -> IntArray:
     order = np.argsort(-areas, kind="stable")
-    if objects == "largest":
+    if options.objects == "largest":
         return order[:1]
     typical = areas[order[np.searchsorted(np.cumsum(areas[order]), areas.sum() / 2)]]
     least = min(0.05 * typical, SPECK)
     if regions.heights is not None:  # dust grows with a camera's resolution
         least = max(least, 0.01 * typical)
     sizeable = np.flatnonzero(areas >= least)
-    if objects == "pieces":
+    if options.objects == "pieces":
         return sizeable
+    if options.is_field:
+        return _outermost(regions, sizeable)
     if areas[order[0]] > 0.8 * areas[sizeable].sum():
         return order[:1]
     outer = _outermost(regions, sizeable)
@@ -79,7 +82,7 @@ def _choose_pieces(regions: Regions, areas: IntArray, objects: str) -> IntArray:
     are_rivals_cut = areas[outer][regions.pieces.contacts[outer] == 0].tolist() == [largest]
     if (share < 0.5 and second >= 0.05 * largest) or third >= 0.2 * largest or are_rivals_cut:
         return outer
-    raise ValueError(
+    raise OneOrSeveralError(
         f"it could be one object or several: it has {len(areas):,} separate pieces, the largest "
         f'of {largest:,} and {second:,} pixels. Pass objects="largest" for one curve, or '
         'objects="pieces" for one curve per piece.'

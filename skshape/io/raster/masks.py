@@ -16,7 +16,7 @@ from skshape.io.contents import BlankError, Contents, ReadObject
 from skshape.io.limits import MAX_PIECES, check_limit
 from skshape.io.options import ReadOptions
 from skshape.io.raster.background import SURROUNDING, is_light_on_dark
-from skshape.io.raster.choosing import SPECK, choose_objects
+from skshape.io.raster.choosing import CUT, SPECK, choose_objects
 from skshape.io.raster.labels import find_labels
 from skshape.io.raster.pages import Page, find_page
 from skshape.io.raster.planes import Picture, border_of, to_plane
@@ -58,7 +58,7 @@ def read_mask(
     check_limit(len(pieces.areas), MAX_PIECES, "separate pieces")
     left_out = Counter({"margins": view.n_margins, **dict(regions.left_out)})
     chosen = choose_objects(regions, options, left_out)
-    contents = Contents(left_out=left_out)
+    contents = Contents(left_out=left_out, hold_several=[len(chosen) + left_out[CUT] > 1])
     if not len(chosen):
         return contents
     outlines = regions.trace(chosen)

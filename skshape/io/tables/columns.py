@@ -192,7 +192,8 @@ def _counts(values: FloatArray, *, is_first: bool) -> bool:
 def _is_time(x: FloatArray, y: FloatArray, third: FloatArray) -> bool:
     """Tell a third column that rises evenly as a helix's z does, but in quite other units."""
     size, rise = float(max(np.ptp(x), np.ptp(y))), float(np.ptp(third))
-    return rise > 0 and not size / 20 < rise < 20 * size and _counts(third, is_first=True)
+    is_unlike = not size / 20 < rise < 20 * size or (np.any(x % 1) and not np.any(third % 1))
+    return bool(rise > 0 and is_unlike and _counts(third, is_first=True))
 
 
 def is_in_blocks(values: np.ndarray) -> bool:

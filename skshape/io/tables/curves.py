@@ -7,6 +7,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.curves import check_curve
+from skshape.io.closure import edge_lengths
 from skshape.io.contents import Contents, ReadObject, SpecimenTableError
 from skshape.io.geography import find_centre, project
 from skshape.io.options import ReadOptions, negate_y
@@ -15,6 +16,7 @@ from skshape.io.tables.columns import NAME_THEM, split_name
 from skshape.io.tables.layout import is_remark
 from skshape.io.tables.numbers import is_number
 from skshape.io.tables.plausibility import (
+    JUMP,
     alignment,
     begins_far_off,
     find_second_curve,
@@ -33,9 +35,13 @@ def read_table(texts: Iterator[str], options: ReadOptions) -> Contents:
     """Read the curves of a table, given in blocks of whole lines."""
     rows = read_rows(texts, options)
     roles = find_roles(rows, options)
+    if rows.coordinates.are_degrees and not rows.coordinates.is_wide:
+        rows.numbers[:, 0] = np.unwrap(rows.numbers[:, 0], period=360)  # across the date line
     contents = Contents()
     read = _read_wide if rows.coordinates.is_wide else _read_long
     contents.objects = read(rows, roles, options, contents.left_out)
+    if not rows.is_own:
+        _drop_padding(contents.objects, contents.left_out)
     if rows.coordinates.are_degrees and (np.nanmax(np.abs(rows.numbers[:, 1])) <= 90):
         for found in filter(lambda found: len(found.vertices), contents.objects):
             degrees = found.vertices[:, :2]
@@ -75,6 +81,24 @@ def _read_long(
     holes = [found for found in objects if found.properties.get("hole") is True]
     left_out["holes"] += len(holes)
     return [found for found in objects if found.properties.get("hole") is not True]
+
+
+def _drop_padding(objects: list[ReadObject], left_out: Counter[str]) -> None:
+    """Drop the zeros that bring curves to one length: a jump to the origin, where they stay.
+
+    One point at the origin could be a corner, so it counts only where other curves have several.
+    """
+    padded = []
+    for found in objects:
+        if len(points := found.vertices) > 3 and not points[-1].any() and points[0].any():
+            end = np.flatnonzero(points.any(axis=1))[-1] + 1
+            edges = edge_lengths(points[: end + 1])
+            if end >= 3 and edges[-1] > JUMP * edges[:-1].max():
+                padded.append((found, end))
+    if any(len(found.vertices) > end + 1 for found, end in padded):
+        for found, end in padded:
+            left_out["points at the origin that pad a curve"] += int(len(found.vertices) - end)
+            found.vertices = found.vertices[:end]
 
 
 def _refuse_specimens(rows: Rows) -> None:

@@ -70,9 +70,19 @@ def _grouping_mark(texts: list[str], lines: IntArray) -> str:
         if any(other in texts[place] or texts[place].count(mark) > 1 for place in places):
             return mark
         if len(marked) < len(places):
-            raise ValueError(
-                f"line {lines[marked[0] * len(lines) // len(texts)]}: the {name} in "
-                f"{texts[marked[0]]!r} could mark decimals or thousands. Save the numbers without "
-                "grouping, or all with the same number of decimals."
-            )
+            line = lines[marked[0] * len(lines) // len(texts)]
+            raise _decimals_or_thousands(line, name, texts[marked[0]])
     return ""
+
+
+def refuse_thousands(cells: np.ndarray, lines: IntArray) -> None:
+    """Refuse coordinates that all look like 1,234, as grouped pixels and small decimals both do."""
+    if cells.size and all(re.fullmatch(r"-?[1-9],\d{3}", cell.strip()) for cell in cells.flat):
+        raise _decimals_or_thousands(lines[0], "comma", cells[0, 0])
+
+
+def _decimals_or_thousands(line: int, mark: str, cell: str) -> ValueError:
+    return ValueError(
+        f"line {line}: the {mark} in {cell!r} could mark decimals or thousands. Save the numbers "
+        "without grouping, or all with two or four decimals."
+    )

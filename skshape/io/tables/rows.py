@@ -22,7 +22,7 @@ from skshape.io.tables.layout import (
     names_axes,
     split_block,
 )
-from skshape.io.tables.numbers import is_number, parse_numbers
+from skshape.io.tables.numbers import is_number, parse_numbers, refuse_thousands
 from skshape.io.tables.values import MISSING, are_names, tidy
 from skshape.io.vocabulary import as_label
 
@@ -119,6 +119,8 @@ class _BlockReader:
         width, coordinates = len(self.header), self.coordinates
         cells = _fit_width(block, width)
         values = parse_numbers(cells[:, coordinates.columns], block.lines)
+        if self.layout.separator != ";":  # which goes with decimal commas
+            refuse_thousands(cells[:, coordinates.columns], block.lines)
         if not _is_own(self.header):
             _blank_marks(values, cells, coordinates.columns)
         is_point = _find_points(block, values, coordinates, self.layout, width)
