@@ -91,14 +91,29 @@ def reconstruction_error(space, X):
     return 100 * np.mean(list(map(gap, found.in_input_coordinates(), X)))
 
 
-def ktch_reconstruction_error(X):
+def from_one_end(X):
+    """Wind upright outlines alike and start them at one end, which decides how ktch turns them."""
+    even = (resample(curve, 100, closed=True) for curve in X)
+    axis = np.linalg.eigh(sum(np.cov(c.T) / c.var(0).sum() for c in even))
+    return [np.roll(c, -(c @ axis[1][:, -1]).argmax(), axis=0) for c in anticlockwise(X)]
+
+
+def ktch_outlines(X, average=False):
+    """Give outlines, or their mean, as ktch draws them back from 20 harmonics."""
     from ktch.harmonic import EllipticFourierAnalysis
 
     analysis = EllipticFourierAnalysis(n_harmonics=20)
-    rebuilt = analysis.inverse_transform(analysis.fit_transform(anticlockwise(X)), t_num=400)
-    return 100 * np.mean(
-        [shape_gap(np.asarray(one), other) for one, other in zip(rebuilt, X, strict=True)]
-    )
+    table = analysis.fit_transform(anticlockwise(X))
+    table = table.mean(axis=0, keepdims=True) if average else table
+    return list(map(np.asarray, analysis.inverse_transform(table, t_num=400)))
+
+
+def ktch_turns(X):
+    """Give the angle by which ktch turns each outline, less the usual one."""
+    from ktch.harmonic import EllipticFourierAnalysis
+
+    turns = np.exp(1j * EllipticFourierAnalysis(return_transform=True).fit_transform(X)[:, -2])
+    return np.angle(turns / turns.mean())
 
 
 def repeatability_section():
@@ -112,8 +127,9 @@ def repeatability_section():
         for name in list(SETS)[:4]:
             yield from (row(name, kind, count) for kind in SPACES for count in (64, 128, 512))
             X = photographs(name)
-            error = measurement_error(ktch_features(X))
-            yield name, "ktch, 20 harmonics", error, ktch_reconstruction_error(X[::15])
+            lost = 100 * np.mean(list(map(shape_gap, ktch_outlines(X[::15]), X[::15])))
+            for start, curves in ("as traced", X), ("from one end", from_one_end(X)):
+                yield name, f"ktch, {start}", measurement_error(ktch_features(curves)), lost
 
     header = ["Set", "Features", "Measurement error, % of variance", "Reconstruction, % of radius"]
     print_table("Photographing each specimen three times", header, rows())
@@ -164,15 +180,21 @@ def means_section():
             for kind, space in SPACES.items():
                 error = shape_gap(space().fit(pose(ellipses)).mean_shape_, ellipse)
                 yield f"Error of 200 noisy ellipses' mean, {kind}", poses, error
+            prepare = from_one_end if pose is list else pose
+            [mean] = ktch_outlines(prepare(arrowheads), average=True)
+            yield "Asymmetry of symmetrised arrowheads' mean, ktch", poses, asymmetry(mean)
+            [mean] = ktch_outlines(prepare(ellipses), average=True)
+            yield "Error of 200 noisy ellipses' mean, ktch", poses, shape_gap(mean, ellipse)
 
     print_table("True means", ["Measure", "Poses", "Over the RMS radius"], rows())
 
     def turned(name):
         space = ProcrustesTransformer()
-        angles = space.fit_register(outlines(name)).angles
-        return name, space.upright_, 100 * np.mean(np.abs(angles) > np.radians(60))
+        X = outlines(name)
+        angles = space.fit_register(X).angles, ktch_turns(from_one_end(X))
+        return name, space.upright_, *(100 * np.mean(np.abs(a) > np.radians(60)) for a in angles)
 
-    header = ["Set", "Taken as upright", "Turned by over 60 degrees, %"]
+    header = ["Set", "Taken as upright", "Turned by over 60 degrees, %", "By ktch, %"]
     print_table("Upright specimens", header, map(turned, list(SETS)[1:]))
 
 

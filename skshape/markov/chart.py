@@ -1,9 +1,9 @@
 """A flat chart of the shapes round a mean, in which every vector is a curve.
 
-The coordinates are the paper's deformation of the mean, edge by edge: the log of the rotation that
-turns it, and the change in the root of its length. Steps are the differences between neighbouring
-rotations, so this is the chain's own information. Summed up like this, it weighs a bend by how
-much of the curve it moves, and does not wrap round at a hairpin.
+The coordinates are Demisse, Aouada and Ottersten's deformation of the mean, edge by edge: the log
+of the rotation that turns it, and the change in the root of its length. Steps are the differences
+between neighbouring rotations, so this is the chain's own information. Summed up like this, it
+weighs a bend by how much of the curve it moves, and does not wrap round at a hairpin.
 """
 
 from typing import Annotated, NamedTuple

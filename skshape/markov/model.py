@@ -12,21 +12,24 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skshape import se3
+from skshape.alignment import pairwise_shape_distances
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import OrientedCurves
 from skshape.alignment.registration import fine_size, sample_finely
 from skshape.arrays import Curves, FloatArray, Seed
 from skshape.base import AligningEstimator
 from skshape.curves import Samples, check_curves
+from skshape.docstrings import parameters_of
 from skshape.markov.completion import complete_fragment, draw_completions
 from skshape.markov.mixture import Mixture, fit_mixture
 from skshape.markov.placing import Places, fit_places
+from skshape.markov.space import ShapeSpace
 from skshape.markov.synthesis import draw_curves, independent_steps, joint_steps
 from skshape.markov.variation import Variation, find_geodesic, fit_variation
 from skshape.parameters import check_count, check_option
 from skshape.threads import run_each
 
-_LAGS = np.array([4, 8, 16, 24]) / 64  # as fractions of the curve, beside the paper's lag of 1
+_LAGS = np.array([4, 8, 16, 24]) / 64  # as fractions of the curve, beside the lag of one point
 
 
 class Explanation(NamedTuple):
@@ -47,17 +50,20 @@ class Explanation(NamedTuple):
     log_likelihoods: FloatArray
 
 
+@parameters_of(ShapeSpace, pairwise_shape_distances)
 class SE3MarkovModel(DensityMixin, AligningEstimator):
     """One class of shapes as Markov chains of rigid motions: its mean, variation and samples.
+
+    The chains give the scores and the samples. The mean shape, the modes and geodesics come from
+    the registration that `TangentSpaceTransformer` uses, and only they depend on ``upright``.
+    Equations and algorithms are numbered as in Demisse, Aouada and Ottersten.
 
     Parameters
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
-        As in `pairwise_shape_distances`.
-    upright : "auto" or bool, default="auto"
-        As in `ProcrustesTransformer`. It bears on the mean shape, the modes and geodesics.
+    upright
     lags : sequence of int, optional
-        How many points ahead the steps reach. The paper uses ``(1,)``. The default adds 1/16,
+        How many points ahead the steps reach. Demisse et al. use ``(1,)``. The default adds 1/16,
         1/8, 1/4 and 3/8 of the curve.
     n_components : int, default=3
         The most chains in the mixture. The mean shape and the modes span all of them.
@@ -82,6 +88,16 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
     mode_variances_ : ndarray of shape (n_modes,)
     upright_ : bool
         Whether the curves were taken to be upright.
+
+    See Also
+    --------
+    TangentSpaceTransformer : The coordinates in which the modes are given.
+    SE3MarkovClassifier : Tells several classes apart.
+
+    References
+    ----------
+    Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on deformation
+    space", ICIP 2015.
 
     Examples
     --------
@@ -130,7 +146,17 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Curves, y: Any = None) -> Self:
-        """Align the curves of one class, and fit the chains. ``y`` is ignored."""
+        """Align the curves of one class, and fit the chains.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         curves, comparison = self._check_training(X)
         check_option(self.upright, "upright", ("auto", True, False))
         readings = OrientedCurves.of(comparison.sample(curves, self.n_jobs), comparison)
@@ -144,7 +170,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         self.mixture_ = fit_mixture(readings, comparison, lags, n_chains, self.shrinkage)
         self.samples_, self.fine_samples_ = readings.samples, fine_samples
         for cached in "_variation", "_places":
-            vars(self).pop(cached, None)
+            self.__dict__.pop(cached, None)
         return self._set_fitted(comparison, readings.points.shape[-1])
 
     def _axes(self) -> dict[str, int]:
@@ -168,16 +194,40 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         return tuple(check_count(lag, "each of lags", 1, n_points - 1) for lag in self.lags)
 
     def score_samples(self, X: Curves) -> FloatArray:
-        """Give the log likelihood of each curve's steps (equation 3). Low means unusual."""
+        """Give the log likelihood of each curve's steps (equation 3). Low means unusual.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+
+        Returns
+        -------
+        ndarray of shape (n_curves,)
+        """
         readings = self._read(X)
         return self.mixture_.log_likelihoods(readings, n_jobs=self.n_jobs)
 
     def score(self, X: Curves, y: Any = None) -> float:
-        """Give the mean of `score_samples`. It is not comparable between values of n_points."""
+        """Give the mean of `score_samples`. It is not comparable between values of n_points.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        y : ignored
+
+        Returns
+        -------
+        float
+        """
         return float(self.score_samples(X).mean())
 
     def mahalanobis(self, X: Curves, Y: Curves | None = None) -> FloatArray:
         """Give equation 16: the mean over steps of their Mahalanobis distance.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        Y : list of array-like of shape (n_vertices, 2 or 3), optional
 
         Returns
         -------
@@ -191,7 +241,16 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         return self.mixture_.distances(one, other)
 
     def explain(self, X: Curves) -> Explanation:
-        """Give each point's share in `mahalanobis` and `score_samples`."""
+        """Give each point's share in `mahalanobis` and `score_samples`.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+
+        Returns
+        -------
+        Explanation
+        """
         readings = self._read(X)
         aligned, squares, log_densities = self.mixture_.best_fit(readings)
         n_steps = squares.shape[1]
@@ -206,7 +265,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         method: str = "joint",
         simple: bool = True,
     ) -> FloatArray:
-        """Draw new curves, as an array (n_samples, n_points, n_dims).
+        """Draw new curves.
 
         Parameters
         ----------
@@ -214,9 +273,13 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         random_state : int, RandomState or None, default=0
         method : {"joint", "independent"}, default="joint"
             Draw the steps together, along each chain's principal modes, and close the loop; or
-            one by one, as the paper's Algorithm 2 does, with nothing mended.
+            one by one, as Algorithm 2 of Demisse et al. does, with nothing mended.
         simple : bool, default=True
             With ``"joint"``, mend or redraw curves that cross themselves.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_points, n_dims)
 
         Raises
         ------
@@ -321,6 +384,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
         fragments = self._check_fragments(X)
         return run_each(complete_fragment, fragments, self._places, n_jobs=self.n_jobs)
 
+    @parameters_of(complete)
     def sample_completions(
         self, X: Curves, n_samples: int = 100, random_state: Seed = 0
     ) -> list[list[FloatArray]]:
@@ -330,8 +394,7 @@ class SE3MarkovModel(DensityMixin, AligningEstimator):
 
         Parameters
         ----------
-        X : list of array-like of shape (n_vertices, n_dims)
-            As in `complete`.
+        X
         n_samples : int, default=100
         random_state : int, RandomState or None, default=0
 

@@ -19,10 +19,18 @@ from skshape.alignment.registration import (
 from skshape.alignment.registration.landmarks import locate_landmarks
 from skshape.arrays import Curves, FloatArray, IntArray
 from skshape.base import CurveEstimator, CurveTransformerMixin
+from skshape.docstrings import parameters_of
 
 
 class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
-    """A transformer whose features are coordinates of registered curves."""
+    """A transformer whose features are coordinates of registered curves.
+
+    Parameters
+    ----------
+    upright : "auto" or bool, default="auto"
+        Whether the specimens were all laid down the same way. If so, one is turned by more than
+        45 degrees only where that fits far better. ``"auto"`` judges from the sample.
+    """
 
     upright: bool | str
     template_: Any
@@ -64,6 +72,7 @@ class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
         self.fit_register(X, landmarks)
         return self
 
+    @parameters_of(fit)
     def fit_transform(
         self, X: Curves, y: Any = None, landmarks: Curves | None = None
     ) -> FloatArray:
@@ -72,7 +81,6 @@ class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
         Parameters
         ----------
         X, y, landmarks
-            As in `fit`.
 
         Returns
         -------
@@ -80,13 +88,13 @@ class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
         """
         return self._to_features(self.fit_register(X, landmarks))
 
+    @parameters_of(fit)
     def fit_register(self, X: Curves, landmarks: Curves | None = None) -> Registration:
         """Fit, and give the registration of the same curves.
 
         Parameters
         ----------
         X, landmarks
-            As in `fit`.
 
         Returns
         -------
@@ -102,13 +110,15 @@ class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
         self.template_ = template
         return self._set_fitted(comparison, curves[0].shape[1])._posed(registration)
 
+    @parameters_of(fit)
     def register(self, X: Curves, landmarks: Curves | None = None) -> Registration:
         """Give each curve's corresponding points, rotation, centroid size and reflection.
+
+        Give landmarks if, and only if, `fit` had them.
 
         Parameters
         ----------
         X, landmarks
-            As in `fit`. Give landmarks if, and only if, `fit` had them.
 
         Returns
         -------
@@ -133,13 +143,13 @@ class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
         smooth, places = self._prepare(curves, landmarks, self.comparison_)
         return self.template_.register(smooth, places, self.n_jobs)
 
+    @parameters_of(fit)
     def transform(self, X: Curves, landmarks: Curves | None = None) -> FloatArray:
         """Register curves with the mean shape, and give their features.
 
         Parameters
         ----------
         X, landmarks
-            As in `register`.
 
         Returns
         -------

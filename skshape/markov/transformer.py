@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment import pairwise_shape_distances
 from skshape.alignment.registration import Registration, Template
 from skshape.arrays import Curves, FloatArray
+from skshape.docstrings import parameters_of
 from skshape.markov.chart import Chart, fit_registered_chart
 from skshape.markov.path_template import PathTemplate
 from skshape.markov.space import ShapeSpace
 
 
+@parameters_of(ShapeSpace, pairwise_shape_distances)
 class TangentSpaceTransformer(ShapeSpace):
     """Give each curve's coordinates in the tangent space at the mean shape.
 
@@ -22,9 +25,7 @@ class TangentSpaceTransformer(ShapeSpace):
     Parameters
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
-        As in `pairwise_shape_distances`.
-    upright : "auto" or bool, default="auto"
-        As in `ProcrustesTransformer`.
+    upright
 
     Attributes
     ----------

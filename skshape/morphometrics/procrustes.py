@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment import pairwise_shape_distances
 from skshape.alignment.registration import Registration, Template
 from skshape.alignment.registration.superimposing import principal_pose, procrustes_mean
 from skshape.arrays import FloatArray
+from skshape.docstrings import parameters_of
 from skshape.markov.space import ShapeSpace
 
 
+@parameters_of(ShapeSpace, pairwise_shape_distances)
 class ProcrustesTransformer(ShapeSpace):
     """Give each curve's corresponding points, with position, size and rotation taken out.
 
@@ -20,16 +23,14 @@ class ProcrustesTransformer(ShapeSpace):
 
     Parameters
     ----------
-    n_points, closed, mirror, directed, normalize_size, normalize_rotation, n_jobs
-        As in `pairwise_shape_distances`. With ``normalize_size=False`` the features keep the
-        input's units.
+    n_points, closed, mirror, directed, normalize_rotation, n_jobs
+    normalize_size : bool, default=True
+        Scale each curve to unit centroid size. If False, the features keep the input's units.
     align : {"start", "elastic", None}, default="start"
         Space the points evenly and find where they start; also slide them along the curve; or
         start at the first vertex. With None, a curve of ``n_points`` vertices is taken as it is,
         which is generalised Procrustes analysis of landmarks.
-    upright : "auto" or bool, default="auto"
-        Whether the specimens were all laid down the same way. If so, one is turned by more than
-        45 degrees only where that fits far better. ``"auto"`` judges from the sample.
+    upright
 
     Attributes
     ----------

@@ -73,7 +73,7 @@ class DendrogramDisplay(SpaceDisplay):
         names : array-like of shape (n_curves,), optional
             What the specimens are called, in place of their indices.
         method : str, default="average"
-            As in `scipy.cluster.hierarchy.linkage`. The default is UPGMA.
+            Any method of `scipy.cluster.hierarchy.linkage`. The default is UPGMA.
         max_tips : int, default=40
             With more specimens than this, the smallest branches are each drawn as their mean.
         ax : matplotlib Axes, optional

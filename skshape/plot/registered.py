@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from skshape.alignment.registration import Registration
 from skshape.arrays import BoolArray, Curves, FloatArray
 from skshape.curves import as_path
+from skshape.docstrings import parameters_of
 from skshape.plot.drawing import BLUE, COLOURS, GREY, INK, Display, draw_lines, flatten, write
 from skshape.plot.legends import add_legend, legend_width
 
@@ -89,6 +90,7 @@ class RegistrationDisplay(Display):
         return cls.from_registration(transformer.register(X), closed=closed, names=names, ax=ax)
 
     @classmethod
+    @parameters_of(from_estimator)
     def from_registration(
         cls,
         registration: Registration,
@@ -104,7 +106,6 @@ class RegistrationDisplay(Display):
         registration : Registration
         closed : bool, default=True
         names, ax
-            As in `from_estimator`.
 
         Returns
         -------

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control
 
 from skshape.arrays import FloatArray, Seed
+from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
+from skshape.stats.anova import procrustes_anova
 from skshape.stats.checking import check_features, check_table, get_factor
 from skshape.stats.model import LinearModel, UntestableError
 from skshape.stats.permutation import make_generator
@@ -18,6 +20,7 @@ from skshape.stats.terms import Basis, averaging, centre, factor_term, parse_ter
 MAX_LEVELS = 200
 
 
+@parameters_of(procrustes_anova)
 def pairwise_differences(
     features: ArrayLike,
     table: Any,
@@ -37,7 +40,6 @@ def pairwise_differences(
     Parameters
     ----------
     features, table, n_permutations, random_state, blocks, groups
-        As in `procrustes_anova`.
     factor : str
         The column whose levels are compared. It may have up to 200.
     covariates : str, optional
@@ -80,6 +82,7 @@ class Disparity(NamedTuple):
     differences: pd.DataFrame
 
 
+@parameters_of(pairwise_differences)
 def measure_disparity(
     features: ArrayLike,
     table: Any,
@@ -95,12 +98,11 @@ def measure_disparity(
 
     The variance is the sum of squared distances from the level's mean, divided by one less than
     its count so that small levels do not look less varied. The test permutes those squared
-    distances, as Levene's test would compare them.
+    distances, as Levene's test would compare them. Each level needs three specimens or more.
 
     Parameters
     ----------
     features, table, factor, n_permutations, random_state, covariates, blocks, groups
-        As in `pairwise_differences`. Each level needs three specimens or more.
 
     Returns
     -------

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from skshape.arrays import FloatArray, Seed
+from skshape.docstrings import parameters_of
 from skshape.stats.anova import procrustes_anova
 from skshape.stats.checking import check_features, get_column, get_factor
 from skshape.stats.terms import centre
@@ -32,6 +33,7 @@ class Allometry(NamedTuple):
     scores: FloatArray
 
 
+@parameters_of(procrustes_anova)
 def fit_allometry(
     features: ArrayLike,
     sizes: ArrayLike,
@@ -54,9 +56,10 @@ def fit_allometry(
         Species or other classes. The slope is then the one they share, so that a difference
         between a small and a large species is not taken for growth.
     n_permutations, random_state
-        As in `procrustes_anova`.
-    blocks, groups : array-like of shape (n_specimens,), optional
-        As in `procrustes_anova`.
+    blocks : array-like of shape (n_specimens,), optional
+        Specimens are exchanged only within a block.
+    groups : array-like of shape (n_specimens,), optional
+        What makes specimens dependent, such as their picture or plant: see `procrustes_anova`.
 
     Returns
     -------
@@ -86,6 +89,7 @@ def fit_allometry(
     return Allometry(anova, slope, intercept, centre(values) @ slope / (np.linalg.norm(slope) or 1))
 
 
+@parameters_of(fit_allometry)
 def remove_allometry(
     features: ArrayLike, sizes: ArrayLike, labels: ArrayLike | None = None
 ) -> FloatArray:
@@ -96,7 +100,6 @@ def remove_allometry(
     Parameters
     ----------
     features, sizes, labels
-        As in `fit_allometry`.
 
     Returns
     -------

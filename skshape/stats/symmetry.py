@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
+from skshape.docstrings import parameters_of
 from skshape.morphometrics import ProcrustesTransformer
 from skshape.parameters import check_count
 from skshape.se3.motions import nearest_rotations
@@ -43,6 +44,7 @@ class Symmetry(NamedTuple):
     anova: pd.DataFrame
 
 
+@parameters_of(ProcrustesTransformer)
 def split_symmetry(
     X: Curves,
     n_permutations: int = 999,
@@ -66,7 +68,6 @@ def split_symmetry(
     n_permutations : int, default=999
     random_state : int, RandomState or None, default=0
     n_points, closed, directed, upright
-        As in `ProcrustesTransformer`.
     pairs : array-like of shape (n_pairs, 2), optional
         If ``X`` is (n_specimens, n_landmarks, n_dims), the indices of the landmarks that mirror
         each other. The rest lie on the axis, and the landmarks are used as they are.

@@ -8,7 +8,7 @@ from skshape.alignment.comparison import Comparison
 from skshape.alignment.registration.smoothing import SmoothCurves, grid_size, grid_step
 from skshape.alignment.registration.splines import even_positions, interpolate, with_end
 from skshape.alignment.registration.starts import list_readings
-from skshape.arrays import FloatArray, IntArray
+from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.curves import as_path, resample
 
 _FARTHEST = 0.1  # from the curve, in RMS radii
@@ -78,7 +78,12 @@ def _distances_along(places: FloatArray, comparison: Comparison, n_dims: int) ->
     return (along - along[..., :1]) % 1 if comparison.closed else along
 
 
-def _refuse_disorder(in_order: np.ndarray) -> None:
+def _rises(along: FloatArray) -> BoolArray:
+    return np.asarray((np.diff(along) > 0).all(axis=2))
+
+
+def _refuse_disorder(readings_in_order: BoolArray) -> None:
+    in_order = np.asarray(readings_in_order.any(axis=1))
     if not in_order.all():
         index = in_order.argmin()
         raise ValueError(
@@ -96,7 +101,7 @@ def choose_anchors(places: FloatArray, comparison: Comparison, n_dims: int) -> I
     along = _distances_along(places, comparison, n_dims)
     # Landmarks may be listed against the way that the curves run: clockwise, for instance.
     against = _distances_along(places[:, ::-1], comparison, n_dims)
-    rising, falling = ((np.diff(each) > 0).all(axis=2) for each in (along, against))
+    rising, falling = _rises(along), _rises(against)
     is_reversed = (falling.any(axis=1).sum(), falling[:, 0].sum()) > (
         rising.any(axis=1).sum(),
         rising[:, 0].sum(),
@@ -104,7 +109,7 @@ def choose_anchors(places: FloatArray, comparison: Comparison, n_dims: int) -> I
     if len(list_readings(comparison, n_dims)) > 1 + comparison.mirror:
         is_reversed = False  # these curves may be read either way
     along, in_order = (against, falling) if is_reversed else (along, rising)
-    _refuse_disorder(in_order.any(axis=1))
+    _refuse_disorder(in_order)
     # Too few landmarks do not tell the direction. Take that which puts them earliest.
     reading = np.where(in_order, along.sum(axis=2), np.inf).argmin(axis=1)
     mean = along[np.arange(len(along)), reading].mean(axis=0)
@@ -126,8 +131,8 @@ def anchored_positions(
         )
     closed, order = comparison.closed, np.argsort(anchors)
     along = _distances_along(places[:, order], comparison, n_dims)
-    in_order = (np.diff(along) > 0).all(axis=2)
-    _refuse_disorder(in_order.any(axis=1))
+    in_order = _rises(along)
+    _refuse_disorder(in_order)
     even = even_positions(grid_size(comparison), closed)
     knots = with_end(even[anchors[order] * grid_step(comparison)], closed)
     values = with_end(along, closed).reshape(-1, len(knots))

@@ -50,7 +50,7 @@ def find_paths(
     def along(positions: FloatArray) -> FloatArray:
         return np.where(backwards[:, None], 1 - positions - shifts, positions + shifts)
 
-    rotations = np.tile(np.eye(n_dims), (n_curves, 1, 1))
+    rotations: FloatArray = np.tile(np.eye(n_dims), (n_curves, 1, 1))
     if comparison.normalize_rotation:
         matched = read_curves(guides, along(warps[:, :count]), closed)
         rotations = fit_rotations(with_reflections(matched, mirrored), example)

@@ -57,7 +57,16 @@ class Registration(NamedTuple):
 
     @classmethod
     def join(cls, parts: list["Registration"]) -> "Registration":
-        """Put batches together."""
+        """Put batches together.
+
+        Parameters
+        ----------
+        parts : list of Registration
+
+        Returns
+        -------
+        Registration
+        """
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     @property
@@ -66,21 +75,49 @@ class Registration(NamedTuple):
         return turn_angles(with_reflections(self.rotations, self.mirrored))
 
     def in_input_coordinates(self) -> FloatArray:
-        """Put the points back where the curves lay."""
+        """Put the points back where the curves lay.
+
+        Returns
+        -------
+        ndarray of shape (n_curves, n_points, n_dims)
+        """
         return self.sizes[:, None, None] * self.points @ self.rotations + self.centres[:, None]
 
     def as_samples(self) -> Samples:
-        """Give the same points at unit RMS radius, as the Markov model takes them."""
+        """Give the same points at unit RMS radius, as the Markov model takes them.
+
+        Returns
+        -------
+        skshape.curves.Samples
+        """
         scale = np.sqrt(self.points.shape[1])
         return Samples(scale * self.points, self.centres, self.sizes / scale, self.mirrored)
 
     def turned(self, rotations: FloatArray) -> "Registration":
-        """Turn the curves further, all by one matrix or each by its own."""
+        """Turn the curves further, all by one matrix or each by its own.
+
+        Parameters
+        ----------
+        rotations : ndarray of shape (n_dims, n_dims) or (n_curves, n_dims, n_dims)
+
+        Returns
+        -------
+        Registration
+        """
         points = self.points @ rotations.swapaxes(-1, -2)
         return self._replace(points=points, rotations=rotations @ self.rotations)
 
     def facing(self, mean: FloatArray) -> "Registration":
-        """Turn each curve to lie as near to ``mean`` as it can."""
+        """Turn each curve to lie as near to ``mean`` as it can.
+
+        Parameters
+        ----------
+        mean : ndarray of shape (n_points, n_dims)
+
+        Returns
+        -------
+        Registration
+        """
         return self.turned(fit_rotations(self.points, mean))
 
 

@@ -22,10 +22,11 @@ _TOLERANCE = 1e-4  # of the curve's length
 def with_directions(guides: FloatArray, closed: bool) -> FloatArray:
     """Give (n_curves, count, 2 * n_dims): points at unit RMS radius, and weighted tangents."""
     smooth = low_pass(guides, _DIRECTION_HARMONIC, closed)
+    tangents: FloatArray
     if closed:
         tangents = np.roll(smooth, -1, axis=1) - np.roll(smooth, 1, axis=1)
     else:
-        tangents = np.gradient(smooth, axis=1)
+        tangents = np.asarray(np.gradient(smooth, axis=1))
     speeds = np.sqrt(np.einsum("cpi,cpi->c", tangents, tangents))[:, None, None]
     fields = np.concatenate([guides, _DIRECTION_WEIGHT * tangents / speeds], axis=2)
     return fields * np.sqrt(guides.shape[1])
