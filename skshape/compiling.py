@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from numba.extending import register_jitable
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -16,10 +17,18 @@ def kernel(function: Kernel) -> Kernel:
     ``fastmath`` would break the infinities that mark forbidden paths. A cached kernel does not
     notice an edit to one that it calls in another file: delete ``__pycache__`` after such edits.
     """
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
+
+
+def inner_kernel(function: Kernel) -> Kernel:
+    """Mark a function that only kernels call, and that neither makes nor returns an array.
+
+    It needs no wrappers and no reference counts, so it compiles sooner and runs faster.
+    """
+    return register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
 
 
 def require_alike(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:

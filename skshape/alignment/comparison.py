@@ -68,7 +68,7 @@ class Comparison(NamedTuple):
     @property
     def batch_size(self) -> int:
         """How many curves to match at once, so that memory and the wait for Ctrl-C stay small."""
-        return min(max(2**18 // self.n_points**2, 2), 64)
+        return min(max(2**12 // self.n_points, 2), 64)
 
     def hiding_pixels(self, curves: list[FloatArray]) -> "Comparison":
         """Unless size counts, add a filter that keeps these curves' pixels from telling it."""
@@ -151,16 +151,12 @@ class Comparison(NamedTuple):
         penalty = _WARP_PENALTY if self.align == "elastic" else np.inf
         return penalty, self.align is None or not self.closed
 
-    def costs(
-        self, queries: FloatArray, gallery: FloatArray, members: IntArray | None = None
-    ) -> FloatArray:
-        """Match descriptors (..., n_points, n_features) with a gallery: (..., n_members)."""
-        flat = np.require(queries, None, ["C", "W"]).reshape(-1, *queries.shape[-2:])
-        gallery = np.require(gallery, None, ["C", "W"])
+    def costs(self, queries: FloatArray, gallery: FloatArray) -> FloatArray:
+        """Match descriptors (..., n_points, n_features) with a gallery: (..., n_gallery)."""
+        flat = np.require(queries, np.float32, ["C", "W"]).reshape(-1, *queries.shape[-2:])
+        gallery = np.require(gallery, np.float32, ["C", "W"])
         require_alike(flat.shape[1:], gallery.shape[1:])
-        members = np.arange(len(gallery)) if members is None else members
-        costs = match_costs(flat, gallery, members, *self._rules())
-        return costs.reshape(*queries.shape[:-2], len(members))
+        return match_costs(flat, gallery, *self._rules()).reshape(*queries.shape[:-2], len(gallery))
 
     def paths(self, template: FloatArray, readings: FloatArray) -> tuple[IntArray, IntArray]:
         """Match a template with descriptors (n_curves, n_readings, n_points, n_features).

@@ -1,39 +1,46 @@
-"""The matching kernels: Viterbi between sequences of descriptors, sixteen pairs at a time.
-
-A path gives each point of one curve a point of the other, advancing by 0, 1 or 2 round a torus.
-Advancing by 0 or 2 costs ``penalty``, so an infinite penalty leaves only rigid shifts. An
-*anchored* path runs from the first point to the last, which is how open curves are matched.
-"""
+"""Match sequences of descriptors, sixteen pairs at a time."""
 
 import numpy as np
 
+from skshape.alignment.bands import by_feature, coarsen, refine
 from skshape.alignment.lanes import (
     N_LANES,
+    WOVEN,
     add_square,
     empty_rows,
     load,
-    smaller,
     spread,
     square_root,
     store,
 )
+from skshape.alignment.rounding import (
+    COST_UNITS,
+    Rounded,
+    fill_offsets,
+    fill_rounded_costs,
+    round_descriptors,
+    rounded_tolls,
+)
+from skshape.alignment.viterbi import fill_paths, lap_cost
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
+from skshape.threads import batches
+
+MOST_MATCHED_WHOLE = 128  # points; above that, a band is faster
 
 
-@kernel
+@inner_kernel
 def pack(gallery: FloatArray, members: IntArray, first: int, tile: FloatArray) -> int:
     """Lay out ``gallery[members[first:first + N_LANES]]`` one to a lane, and count them."""
-    flat = gallery.reshape(len(gallery), -1)
     count = min(N_LANES, len(members) - first)
     for lane in range(N_LANES):
-        member = members[first + min(lane, count - 1)]
-        for row in range(flat.shape[1]):
-            tile[row, lane] = flat[member, row]
+        flat = gallery[members[first + min(lane, count - 1)]].flat
+        for row in range(len(flat)):
+            tile[row, lane] = flat[row]
     return count
 
 
-@kernel
+@inner_kernel
 def fill_costs(
     query: FloatArray, tile: FloatArray, costs: FloatArray, features: IntArray | None = None
 ) -> None:
@@ -66,139 +73,95 @@ def fill_costs(
 
 
 @kernel
-def _advance(
-    costs: FloatArray,
-    pitches: tuple[int, int],
-    rows: tuple[int, int],
-    n_points: int,
-    penalty: float,
-    totals: FloatArray,
-) -> None:
-    """Extend the best paths in ``totals[:n_points]`` over a range of rows, which wraps round.
-
-    If ``totals`` has room, each row's totals are kept after them, for tracing back.
-    """
-    toll, keep = spread(penalty), len(totals) > n_points
-    for unwrapped in range(rows[0], rows[1]):
-        row = unwrapped - n_points if unwrapped >= n_points else unwrapped
-        two_back, one_back = load(totals, n_points - 2), load(totals, n_points - 1)
-        for column in range(n_points):
-            level = load(totals, column)
-            best = smaller(one_back, smaller(level, two_back) + toll)
-            total = best + load(costs, row * pitches[0] + column * pitches[1])
-            store(totals, column, total)
-            if keep:
-                store(totals, (row + 1) * n_points + column, total)
-            two_back, one_back = one_back, level
-
-
-@kernel
-def _fill(totals: FloatArray, n_points: int, value: float) -> None:
-    for column in range(n_points):
-        store(totals, column, spread(value))
-
-
-@kernel
-def _lap_cost(
-    costs: FloatArray, pitches: tuple[int, int], penalty: float, anchored: bool, totals: FloatArray
-) -> FloatArray:
-    n_points = len(totals)
-    if anchored:
-        _fill(totals, n_points, np.inf)
-        store(totals, 0, load(costs, 0))
-        _advance(costs, pitches, (1, n_points), n_points, penalty, totals)
-        return load(totals, n_points - 1)
-    # A run-up lets the paths settle, so that the cost of one more lap needs no start point.
-    # It is centred on row 0, so reversing both curves changes nothing.
-    half = n_points // 4
-    run_up = (n_points - half, n_points + half + 1) if penalty < np.inf else (0, 0)
-    _fill(totals, n_points, 0.0)
-    before = after = spread(0.0)
-    for rows in (run_up, (half + 1, n_points + half + 1)):
-        _advance(costs, pitches, rows, n_points, penalty, totals)
-        before, after = after, load(totals, 0)
-        for column in range(1, n_points):
-            after = smaller(after, load(totals, column))
-    return after - before
-
-
-@kernel
-def match_costs(
-    queries: FloatArray,
-    gallery: FloatArray,
-    members: IntArray,
-    penalty: float,
+def _match_rounded(
+    queries: Rounded,
+    gallery: Rounded,
+    tolls: np.ndarray,
     anchored: bool,
+    paths: IntArray | None = None,
 ) -> FloatArray:
-    """Give the mean cost per point of matching each query with each of ``gallery[members]``.
-
-    Both are float32 (n_curves, n_points, n_features). The two directions are averaged, so the
-    cost is symmetric.
-    """
-    n_queries, n_points, n_features = queries.shape
+    """Give the costs. Or else fill ``paths`` (2, n_queries, n_gallery, n_points), each way."""
+    (n_queries, n_points, n_pairs), n_gallery = queries.pairs.shape, len(gallery.pairs)
     pitch = n_points + 1  # a power of two would send a whole column to one cache set
-    tile, costs = empty_rows(n_points * n_features), empty_rows(n_points * pitch)
-    totals, both = empty_rows(n_points), empty_rows(n_points)
-    result = np.empty((n_queries, len(members)), np.float32)
-    for first in range(0, len(members), N_LANES):
-        count = pack(gallery, members, first, tile)
+    tile, offsets = empty_rows(n_points * n_pairs, np.int32), empty_rows(n_pairs, np.int32)
+    sums, doubled = empty_rows(2 * n_points, np.int32), np.empty((n_points, n_pairs), np.int32)
+    costs = empty_rows(n_points * pitch, np.uint16)
+    totals = empty_rows(n_points * (1 if paths is None else pitch), np.uint16)
+    result, both = np.empty((n_queries, n_gallery), np.float32), np.empty((2, N_LANES), np.float32)
+    members, one = np.empty(N_LANES, np.int64), pitch - n_points
+    for first in range(0, n_gallery, N_LANES):
+        for lane in range(N_LANES):
+            members[lane] = min(first + WOVEN[lane], n_gallery - 1)
+        pack(gallery.pairs, members, one - 1, tile)
         for query in range(n_queries):
-            fill_costs(queries[query], tile, costs)
-            forth = _lap_cost(costs, (pitch, 1), penalty, anchored, totals)
-            back = _lap_cost(costs, (1, pitch), penalty, anchored, totals)
-            store(both, 0, forth + back)
-            for lane in range(count):
-                result[query, first + lane] = both[0, lane] / (2 * n_points)
+            fill_offsets(queries.origins[query], gallery.origins, members, offsets, both[1])
+            fill_rounded_costs(queries.pairs[query], tile, offsets, sums, doubled, costs)
+            if paths is not None:
+                fill_paths(costs, (pitch, one), tolls, anchored, totals, paths[0, query, first:])
+                fill_paths(costs, (one, pitch), tolls, anchored, totals, paths[1, query, first:])
+            else:
+                forth = lap_cost(costs, (pitch, one), tolls, anchored, totals)
+                store(both, 0, forth + lap_cost(costs, (one, pitch), tolls, anchored, totals))
+                for lane in range(N_LANES):
+                    mean = both[0, WOVEN[lane]] / (2 * n_points) + both[1, lane]
+                    result[query, members[lane]] = mean / COST_UNITS
     return result
 
 
-@kernel
-def _trace_back(totals: FloatArray, lane: int, last: int, penalty: float, path: IntArray) -> None:
-    """Follow kept totals from column ``last`` of the last row. Columns are not wrapped."""
-    n_points = len(path)
-    path[-1] = last
-    column = last % n_points
-    for row in range(n_points - 1, 0, -1):
-        best, stride = np.inf, 1
-        for trial in (1, 0, 2):
-            source = column - trial if column >= trial else column - trial + n_points
-            total = totals[row * n_points + source, lane] + (0.0 if trial == 1 else penalty)
-            if total < best:
-                best, stride = total, trial
-        column = column - stride if column >= stride else column - stride + n_points
-        path[row - 1] = path[row] - stride
+def _match_in_bands(
+    queries: FloatArray, gallery: FloatArray, penalty: float, anchored: bool
+) -> FloatArray:
+    rounded = [round_descriptors(coarsen(each, anchored)) for each in (queries, gallery)]
+    paths = np.empty((2, len(queries), *rounded[1].pairs.shape[:2]), np.int64)
+    _match_rounded(*rounded, rounded_tolls(penalty), anchored, paths)
+    rest = penalty, anchored, np.empty((0, 0), np.int64)
+    forth = refine(queries, by_feature(gallery), paths[0], *rest)
+    back = refine(gallery, by_feature(queries), paths[1].swapaxes(0, 1).copy(), *rest)
+    return (forth + back.T) / 2
+
+
+def match_costs(
+    queries: FloatArray, gallery: FloatArray, penalty: float, anchored: bool
+) -> FloatArray:
+    """Give the mean cost per point of matching each query with each of the gallery.
+
+    Both are float32 (n_curves, n_points, n_features). The two directions are averaged, so the
+    cost is symmetric. ``penalty`` is paid for each point that is skipped or repeated.
+    """
+    if queries.shape[1] <= MOST_MATCHED_WHOLE:
+        rounded = round_descriptors(queries), round_descriptors(gallery)
+        return _match_rounded(*rounded, rounded_tolls(penalty), anchored)
+    cuts = batches(len(gallery), 4 * N_LANES)  # which stay in the cache
+    return np.hstack([_match_in_bands(queries, gallery[cut], penalty, anchored) for cut in cuts])
 
 
 @kernel
+def _match_paths(
+    query: FloatArray, gallery: FloatArray, members: IntArray, tolls: FloatArray, anchored: bool
+) -> IntArray:
+    n_points, n_features = query.shape
+    tile, costs = empty_rows(n_points * n_features), empty_rows(n_points * n_points)
+    totals = empty_rows(n_points * (n_points + 1))
+    paths = np.empty((len(members), n_points), np.int64)
+    for first in range(0, len(members), N_LANES):
+        pack(gallery, members, first, tile)
+        fill_costs(query, tile, costs)
+        fill_paths(costs, (n_points, 1), tolls, anchored, totals, paths[first:])
+    return paths
+
+
 def match_paths(
     query: FloatArray, gallery: FloatArray, members: IntArray, penalty: float, anchored: bool
 ) -> IntArray:
     """Give, for each point of the query, the matching point of each of ``gallery[members]``.
 
-    Paths never go back, and go round exactly once: they end ``n_points - 1`` after they start.
+    Costs are not rounded here, since a tie between two paths would let the pose decide.
     """
-    n_points, n_features = query.shape
-    tile, costs = empty_rows(n_points * n_features), empty_rows(n_points * n_points)
-    totals = empty_rows(n_points * (n_points + 1))
-    paths = np.zeros((len(members), n_points), np.int64)
-    for first in range(0, len(members), N_LANES):
-        count = pack(gallery, members, first, tile)
-        fill_costs(query, tile, costs)
-        if not anchored:  # the anchor is where a free path passes between two laps
-            _fill(totals, n_points, 0.0)
-            for _ in range(2 if penalty < np.inf else 1):
-                _advance(costs, (n_points, 1), (0, n_points), n_points, penalty, totals)
-            for lane in range(count):
-                last = 0
-                for column in range(n_points):
-                    last = column if totals[column, lane] < totals[last, lane] else last
-                _trace_back(totals, lane, last, penalty, paths[first + lane])
-        _fill(totals, 2 * n_points, np.inf)
-        for lane in range(count):
-            anchor = paths[first + lane, 0] % n_points
-            totals[anchor, lane] = totals[n_points + anchor, lane] = 0.0
-        _advance(costs, (n_points, 1), (1, n_points), n_points, penalty, totals)
-        for lane in range(count):
-            path = paths[first + lane]
-            _trace_back(totals, lane, path[0] % n_points + n_points - 1, penalty, path)
+    if len(query) <= MOST_MATCHED_WHOLE:
+        tolls = np.array([0, penalty, np.inf], np.float32)
+        return _match_paths(query, gallery, members, tolls, anchored)
+    others, paths = gallery[members], np.empty((len(members), len(query)), np.int64)
+    pair = coarsen(query, anchored), coarsen(others, anchored)
+    coarse = match_paths(*pair, np.arange(len(members)), penalty, anchored)
+    refine(query[None], by_feature(others), coarse[None], penalty, anchored, paths)
     return paths

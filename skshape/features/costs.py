@@ -37,8 +37,10 @@ def describe_whitened(
 
 
 def _thinned(descriptors: FloatArray) -> FloatArray:
-    """Keep every second point: for the same time, more and coarser chains are more accurate."""
-    return np.ascontiguousarray(descriptors[..., :: 2 if descriptors.shape[-2] >= 48 else 1, :])
+    """Keep every second point, and at most 64: more and coarser chains are more accurate."""
+    n_points = descriptors.shape[-2]
+    stride = 2 * -(-n_points // 128) if n_points >= 48 else 1
+    return np.ascontiguousarray(descriptors[..., ::stride, :])
 
 
 class CostFeatures(NamedTuple):

@@ -56,7 +56,7 @@ class Matcher(NamedTuple):
         needed, places = np.unique(members, return_inverse=True)
         others = self._describe(points[needed], sizes[needed])
         pairs = zip(queries, places.reshape(members.shape), strict=True)
-        return np.stack([costs(query, others, own).min(axis=0) for query, own in pairs])
+        return np.stack([costs(query, others[own]).min(axis=0) for query, own in pairs])
 
     def match(
         self, queries: GalleryItems, gallery: GalleryItems

@@ -47,15 +47,60 @@ def slow_cost(costs, penalty, anchored):
 @pytest.mark.parametrize("anchored", [True, False])
 def test_costs_match_trying_every_path(penalty, anchored, rng):
     queries, gallery = rng.random((2, 5, 3), np.float32), rng.random((20, 5, 3), np.float32)
-    members = rng.permutation(20)[:18]
     expected = [
         [
             sum(slow_cost(c, penalty, anchored) for c in (cdist(q, g), cdist(g, q))) / 10
-            for g in gallery[members]
+            for g in gallery
         ]
         for q in queries
     ]
-    assert_allclose(match_costs(queries, gallery, members, penalty, anchored), expected, rtol=1e-5)
+    assert_allclose(match_costs(queries, gallery, penalty, anchored), expected, atol=6e-4)
+
+
+def plain_viterbi(costs, penalty):
+    totals = np.r_[costs[0, 0], np.full(len(costs) - 1, np.inf)]
+    for row in costs[1:]:
+        moves = [np.pad(totals, (k, 0), constant_values=np.inf)[: len(row)] for k in range(3)]
+        totals = row + np.min(moves + np.array([[penalty], [0], [penalty]]), axis=0)
+    return totals[-1] / len(costs)
+
+
+def wavy_descriptors(rng, n_curves, n_points, closed):
+    curves = [flower(3, rng, closed=closed, n_vertices=2000) for _ in range(n_curves)]
+    points = np.stack([resample(curve, n_points, closed=closed) for curve in curves])
+    return describe_points(points / points.std(), np.array([1, 3, 7]) * n_points // 32, closed)
+
+
+@pytest.mark.parametrize("offset", [0, 3, 7, 100])
+def test_rounded_costs_survive_far_curves_far_from_the_origin(offset, rng):
+    queries = wavy_descriptors(rng, 3, 128, closed=False)
+    queries = np.pad(queries, [(0, 0), (0, 0), (0, 1)], constant_values=-80)
+    gallery = queries + np.float32(offset) * (queries == -80)
+    pairs = [[(cdist(q, g), cdist(g, q)) for g in gallery] for q in queries]
+    expected = np.mean([[[plain_viterbi(c, 0.08) for c in p] for p in row] for row in pairs], 2)
+    assert_allclose(match_costs(queries, gallery, 0.08, True), expected, rtol=2e-3, atol=3e-4)
+
+
+@pytest.mark.parametrize("n_points", [129, 300, 1024])
+@pytest.mark.parametrize("penalty", [0.08, np.inf])
+@pytest.mark.parametrize("closed", [True, False])
+def test_bands_find_nearly_the_best_path(n_points, penalty, closed, rng):
+    curves = wavy_descriptors(rng, 3, n_points, closed)
+    shift = 37 * closed
+    others = np.roll(curves, shift, axis=1)
+    costs = match_costs(curves, others, penalty, not closed)
+    assert_allclose(costs, match_costs(others, curves, penalty, not closed).T, atol=1e-6)
+    assert_allclose(np.diag(costs), 0, atol=1e-6)
+    paths = match_paths(curves[0], others, np.arange(3), penalty, not closed)
+    assert_allclose(paths[0] % n_points, (np.arange(n_points) + shift) % n_points)
+    for path, other, cost in zip(paths[1:], others[1:], costs[0, 1:], strict=True):
+        assert path[-1] - path[0] == n_points - 1
+        assert set(np.diff(path)) <= {0, 1, 2}
+        table = cdist(curves[0], np.roll(other, -path[0], axis=0))
+        tolls = np.where(np.diff(path) == 1, 0, penalty).sum()
+        own = (table[np.arange(n_points), path - path[0]].sum() + tolls) / n_points
+        assert_allclose(own, plain_viterbi(table, penalty), rtol=0.01)
+        assert_allclose(cost, own, rtol=0.1)
 
 
 @pytest.mark.parametrize("anchored", [True, False])
@@ -78,8 +123,11 @@ def test_paths_find_every_shift(penalty, rng):
     assert_allclose(paths, np.add.outer(np.arange(21), np.arange(21)))
 
 
-def test_pooling_matches_cdist(rng):
-    descriptors, prototypes = rng.random((3, 13, 5)), rng.random((37, 5))
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-3, 0), (1e3, 0), (1, 50)])
+@pytest.mark.parametrize("n_features", [5, 18])
+def test_pooling_matches_cdist(scale, offset, n_features, rng):
+    descriptors = scale * rng.random((3, 13, n_features), np.float32) + offset
+    prototypes = scale * rng.random((37, n_features), np.float32)
     expected = [cdist(curve, prototypes).min(axis=0) for curve in descriptors]
     assert_allclose(nearest_distances(descriptors, prototypes), expected, rtol=1e-5)
 

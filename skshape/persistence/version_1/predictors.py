@@ -131,6 +131,7 @@ def _features(old: Evidence, rules: Comparison, n_dims: int) -> CostFeatures:
         return np.pad(descriptors, [(0, 0)] * (descriptors.ndim - 1) + [(0, places)])
 
     whitenings = (np.diag(widened(np.ones_like(each[0]))) for each in old[1:3])
+    old = old._replace(landmarks=old.landmarks[:, :, :: -(-rules.n_points // 128)])
     arrays: list[Any] = [*whitenings, *map(widened, old[:3]), *old[3:]]
     return CostFeatures(4 * rules.n_points, *arrays)
 
