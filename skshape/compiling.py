@@ -9,6 +9,8 @@ from numba.extending import register_jitable
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Kernel) -> Kernel:
     """Compile on first use, release the GIL, and cache on disk where anything is writable.
@@ -17,7 +19,7 @@ def kernel(function: Kernel) -> Kernel:
     ``fastmath`` would break the infinities that mark forbidden paths. A cached kernel does not
     notice an edit to one that it calls in another file: delete ``__pycache__`` after such edits.
     """
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
@@ -28,7 +30,7 @@ def inner_kernel(function: Kernel) -> Kernel:
 
     It needs no wrappers and no reference counts, so it compiles sooner and runs faster.
     """
-    return register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 def require_alike(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:

@@ -45,7 +45,11 @@ def _fill_band(query: FloatArray, other: FloatArray, starts: IntArray, costs: Fl
     for i0 in range(0, n_points, 4):  # four rows at once hide the latency of their sums
         i1, i2, i3 = min(i0 + 1, n_points - 1), min(i0 + 2, n_points - 1), min(i0 + 3, n_points - 1)
         j0 = starts[i0] % n_points
-        j1, j2, j3 = j0 + starts[i1] - starts[i0], j0 + starts[i2] - starts[i0], starts[i3] % n_points
+        j1, j2, j3 = (
+            j0 + starts[i1] - starts[i0],
+            j0 + starts[i2] - starts[i0],
+            starts[i3] % n_points,
+        )
         j1, j2 = j1 - n_points * (j1 >= n_points), j2 - n_points * (j2 >= n_points)
         a0 = a1 = a2 = a3 = spread(0.0)
         for feature in range(n_features):

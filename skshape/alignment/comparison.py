@@ -17,7 +17,7 @@ from skshape.threads import batches, run_each
 MAX_POINTS = 1024
 _FEWEST_PARTIAL = 16
 _SWITCHES = "closed", "mirror", "directed", "normalize_size", "normalize_rotation"
-_LAGS = np.array([2, 4, 8, 14, 22]) / 64  # as fractions of the curve
+LAGS = np.array([2, 4, 8, 14, 22]) / 64  # as fractions of the curve
 _WARP_PENALTY = 0.08  # for each point skipped or repeated: about the cost of a good match
 _SIZE_WEIGHT = 0.7  # twice the size is then about as far as an unrelated shape
 POSE_WEIGHT = 0.4  # and so is a quarter turn
@@ -124,7 +124,7 @@ class Comparison(NamedTuple):
         return result
 
     def describe(
-        self, points: FloatArray, sizes: FloatArray, lags: FloatArray = _LAGS, local: bool = False
+        self, points: FloatArray, sizes: FloatArray, lags: FloatArray = LAGS, local: bool = False
     ) -> FloatArray:
         """Turn (n_curves, ..., n_points, n_dims) into descriptors, with any pose that counts."""
         n_points = points.shape[-2]
@@ -142,7 +142,7 @@ class Comparison(NamedTuple):
             features.append(POSE_WEIGHT * (after - before) / (length + 1e-12))
         return features[0] if len(features) == 1 else np.concatenate(features, -1, dtype=np.float32)
 
-    def n_features(self, n_dims: int, n_lags: int = len(_LAGS)) -> int:
+    def n_features(self, n_dims: int, n_lags: int = len(LAGS)) -> int:
         """Give the length of a point's descriptor."""
         pose = (not self.normalize_size) + n_dims * (not self.normalize_rotation)
         return 2 * n_dims * n_lags - 2 + pose

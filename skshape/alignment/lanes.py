@@ -122,7 +122,9 @@ def add_products(_: Any, total: Any, one: Any, other: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         narrow, wide = (ir.VectorType(ir.IntType(bits), 2 * N_LANES) for bits in (16, 32))
-        products = builder.mul(*(builder.sext(builder.bitcast(v, narrow), wide) for v in values[1:]))
+        products = builder.mul(
+            *(builder.sext(builder.bitcast(v, narrow), wide) for v in values[1:])
+        )
         halves = (_shuffle(builder, products, range(k, 2 * N_LANES, 2)) for k in (0, 1))
         return builder.add(values[0], builder.add(*halves))
 

@@ -30,7 +30,7 @@ MOST_MATCHED_WHOLE = 128  # points; above that, a band is faster
 
 
 @inner_kernel
-def pack(gallery: FloatArray, members: IntArray, first: int, tile: FloatArray) -> int:
+def pack(gallery: np.ndarray, members: IntArray, first: int, tile: np.ndarray) -> int:
     """Lay out ``gallery[members[first:first + N_LANES]]`` one to a lane, and count them."""
     count = min(N_LANES, len(members) - first)
     for lane in range(N_LANES):
@@ -111,9 +111,9 @@ def _match_rounded(
 def _match_in_bands(
     queries: FloatArray, gallery: FloatArray, penalty: float, anchored: bool
 ) -> FloatArray:
-    rounded = [round_descriptors(coarsen(each, anchored)) for each in (queries, gallery)]
-    paths = np.empty((2, len(queries), *rounded[1].pairs.shape[:2]), np.int64)
-    _match_rounded(*rounded, rounded_tolls(penalty), anchored, paths)
+    asked, kept = (round_descriptors(coarsen(each, anchored)) for each in (queries, gallery))
+    paths = np.empty((2, len(queries), *kept.pairs.shape[:2]), np.int64)
+    _match_rounded(asked, kept, rounded_tolls(penalty), anchored, paths)
     rest = penalty, anchored, np.empty((0, 0), np.int64)
     forth = refine(queries, by_feature(gallery), paths[0], *rest)
     back = refine(gallery, by_feature(queries), paths[1].swapaxes(0, 1).copy(), *rest)

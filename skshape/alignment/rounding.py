@@ -71,7 +71,12 @@ def fill_offsets(
 
 @inner_kernel
 def fill_rounded_costs(
-    query: IntArray, tile: IntArray, offsets: IntArray, sums: IntArray, doubled: IntArray, costs: np.ndarray
+    query: IntArray,
+    tile: IntArray,
+    offsets: IntArray,
+    sums: IntArray,
+    doubled: IntArray,
+    costs: np.ndarray,
 ) -> None:
     """Put the distance from the query's point i to the tile's point j in row ``i * pitch + j``.
 

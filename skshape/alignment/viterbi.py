@@ -114,9 +114,9 @@ def fill_paths(
         for column in range(n_points):
             store(totals, column, spread(tolls[0]))
         n_rows = (2 if toll < np.inf else 1) * n_points
-        _advance(costs, pitches, (n_rows - n_rows, n_rows), n_points, tolls, totals)
+        _advance(costs, pitches, (0, n_rows), n_points, tolls, totals)
         for lane in range(count):
-            last = np.int64(0)
+            last = count - count  # not the literal 0, for which a second copy would be compiled
             for column in range(n_points):
                 last = column if totals[column, lane] < totals[last, lane] else last
             _trace_back(totals, lane, last, toll, paths[lane])

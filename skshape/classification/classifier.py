@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.correspondence import OrientedCurves
+from skshape.alignment.pairwise import pairwise_shape_distances
 from skshape.alignment.partial.pieces import check_pieces
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import check_labels
@@ -22,17 +23,20 @@ from skshape.classification.likelihood import LikelihoodRule, fit_likelihood_rul
 from skshape.classification.linear import LinearHead
 from skshape.classification.partial import PieceRule, fit_piece_rule
 from skshape.curves import Samples
+from skshape.docstrings import parameters_of
 from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import arrange_training
 from skshape.features.views import OVERSAMPLING, Views
 from skshape.markov.class_models import ClassModelsEstimator, fit_class_models
 from skshape.markov.mixture import Mixture
+from skshape.markov.model import SE3MarkovModel
 from skshape.parameters import check_option
 from skshape.threads import batches, run_each
 
 _LEAST_LOG = np.log(np.finfo(np.float64).tiny)
 
 
+@parameters_of(pairwise_shape_distances, SE3MarkovModel)
 class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     """Classify outlines, open curves and curves in space by their shape.
 
@@ -47,13 +51,13 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     Parameters
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
-        As in `pairwise_shape_distances`.
     partial : bool, default=False
         The curves to classify may be pieces: open arcs, or outlines with an unmarked break, bite or
         overlap. The training curves are whole, and ``closed`` describes them.
     lags, n_components, shrinkage
-        As in `SE3MarkovModel`. They shape ``models_``, and so only the likelihood's decision.
     decision : {"discriminant", "likelihood"}, default="discriminant"
+        What decides: the kernel ridge, or the likelihoods under ``models_``. The three parameters
+        above shape ``models_``, and so do not affect the ridge.
     priors : array-like of shape (n_classes,), optional
         How common the classes are, in the order of ``classes_``. By default the discriminant
         follows the training set, and the likelihood takes them as equal.
@@ -140,7 +144,11 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
             raise ValueError("it has nothing to decide by")
         if self.piece_rule_ and not (self.head_ and self.dense_samples_ is not None):
             raise ValueError("it has no curves to lay pieces on")
-        return CostFeatures.axes_for(self.comparison_, self.n_dims_)
+        self._check_fit_parameters()
+        axes = CostFeatures.axes_for(self.comparison_, self.n_dims_)
+        if self.features_ and isinstance(self.head_, Head):
+            return axes | {"n_stored": self.features_.n_dense}
+        return axes | {"n_stored": self.comparison_.n_points}
 
     def fit(self, X: Curves, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the features and the ridge, or a model of each class, and then calibrate.
@@ -263,7 +271,7 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
     def _judge(self, X: Curves) -> tuple[FloatArray, FloatArray]:
         """Give the logits and the novelty of each curve."""
         check_is_fitted(self)
-        if not self.piece_rule_:
+        if not self.piece_rule_ or self.dense_samples_ is None:
             return self._judge_wholes(self._check_new(X))
         curves, rows = check_pieces(X, self.comparison_, self.n_dims_)
         logits, novelty = np.zeros((len(curves), len(self.classes_))), np.ones(len(curves))

@@ -15,15 +15,20 @@ _FAMILIAR = 0.9  # the share of held-out curves whose logits are less than halve
 class Head(NamedTuple):
     """A kernel ridge on the features, with its calibration."""
 
-    centres: Annotated[FloatArray, "n_centres, n_costs", "float32"]
+    centres: Annotated[FloatArray, "n_centres, n_costs"]
     coefficients: Annotated[FloatArray, "n_centres, n_classes"]
     slopes: Annotated[FloatArray, "n_classes", "positive"]
     offsets: Annotated[FloatArray, "n_classes"]
     usual_strangeness: Annotated[FloatArray, "n_held_out", "non-negative"]  # sorted
+    n_held_out: int
+
+    def _axes(self) -> dict[str, int]:
+        return {"n_held_out": self.n_held_out}
 
     def score(self, features: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Give scores (n_curves, n_classes), near 1 for a curve's class, and its strangeness."""
-        squares = squared_distances(features, self.centres).astype(np.float64)
+        # In single precision, a row's rounding would depend on its place in the batch.
+        squares = squared_distances(features.astype(np.float64), self.centres)
         scores = gaussian(squares) @ self.coefficients
         return scores, _strangeness(scores, squares.min(axis=1))
 
@@ -66,7 +71,6 @@ def fit_head(
     rivals = np.flatnonzero(counts > 1)
     truths = np.searchsorted(rivals, labels[rows])
     slope, prior = calibrate(kinds[:, rivals], truths, weights[rows], _USUAL_FACTORS)
-    centres = features[: len(ridge.coefficients)].copy()
-    return Head(
-        centres, ridge.coefficients, slope * boosts, prior * log_shares, np.sort(strangeness)
-    )
+    centres = features[: len(ridge.coefficients)].astype(np.float64)
+    calibration = slope * boosts, prior * log_shares, np.sort(strangeness), len(strangeness)
+    return Head(centres, ridge.coefficients, *calibration)

@@ -1,4 +1,4 @@
-"""The first paper's decision: the class whose chains make a curve most likely (equation 15)."""
+"""Demisse, Aouada and Ottersten's equation 15: the class whose chains make a curve likeliest."""
 
 from typing import Annotated, NamedTuple
 
@@ -18,6 +18,10 @@ class LikelihoodRule(NamedTuple):
 
     factor: Annotated[float, "positive"]
     usual_strangeness: Annotated[FloatArray, "n_held_out"]  # sorted
+    n_held_out: int
+
+    def _axes(self) -> dict[str, int]:
+        return {"n_held_out": self.n_held_out}
 
     def judge(
         self, mixtures: list[Mixture], readings: OrientedCurves, n_jobs: int | None
@@ -52,4 +56,4 @@ def fit_likelihood_rule(
     scores = _log_likelihoods(mixtures, readings, labels, n_jobs)
     kept = np.isfinite(scores).all(axis=1)
     [factor] = calibrate(scores[kept, :, None], labels[kept], np.ones(kept.sum()), _USUAL_FACTOR)
-    return LikelihoodRule(float(factor), np.sort(-scores[kept].max(axis=1)))
+    return LikelihoodRule(float(factor), np.sort(-scores[kept].max(axis=1)), int(kept.sum()))

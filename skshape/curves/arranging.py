@@ -45,6 +45,15 @@ def drop_repeats_and_spurs(vertices: FloatArray, closed: bool) -> FloatArray:
     """Copy a curve without repeated vertices, or short edges that are walked straight back.
 
     Only the last vertex of an excursion goes, so a stalk one pixel wide survives.
+
+    Parameters
+    ----------
+    vertices : ndarray of shape (n_vertices, n_dims)
+    closed : bool
+
+    Returns
+    -------
+    ndarray of shape (n_kept, n_dims)
     """
     curve = _without_repeats(vertices, closed)
     count, last = len(curve), curve.shape[1] - 1

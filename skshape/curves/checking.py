@@ -18,10 +18,22 @@ _EXPECTED = "a curve is (n_vertices, 2) or (n_vertices, 3)"
 def check_curve(curve: ArrayLike, *, closed: bool = True, name: str = "curve") -> FloatArray:
     """Return one curve as a float64 array (n_vertices, 2 or 3), which must not be written to.
 
+    Parameters
+    ----------
+    curve : array-like of shape (n_vertices, 2 or 3)
+    closed : bool, default=True
+        Whether it is meant to be an outline. A plainly open curve is then refused.
+    name : str, default="curve"
+        What messages call it.
+
+    Returns
+    -------
+    ndarray of shape (n_vertices, n_dims)
+
     Raises
     ------
     ValueError
-        If it is not a curve. The message calls it ``name``.
+        If it is not a curve.
     """
     vertices, gap = _check_one(curve, name)
     if closed:
@@ -51,6 +63,10 @@ def check_curves(
         What messages call the collection.
     names : iterable of str, optional
         What they call each curve, in place of its index.
+
+    Returns
+    -------
+    list of ndarray of shape (n_vertices, n_dims)
 
     Raises
     ------

@@ -39,21 +39,45 @@ class Samples(NamedTuple):
     mirrored: Annotated[BoolArray, "n_curves"]
 
     def take(self, index: slice | np.ndarray) -> "Samples":
-        """Select some of the curves."""
+        """Select some of the curves.
+
+        Parameters
+        ----------
+        index : slice, or ndarray of int or bool
+
+        Returns
+        -------
+        Samples
+        """
         return Samples(*(field[index] for field in self))  # type: ignore[arg-type]
 
     def sort_keys(self) -> FloatArray:
-        """Give keys for ``np.lexsort``. The last, which leads, depends on shape alone."""
+        """Give keys for ``np.lexsort``. The last, which leads, depends on shape alone.
+
+        Returns
+        -------
+        ndarray of shape (n_keys, n_curves)
+        """
         radii = np.einsum("cpd,cpd->cp", self.points, self.points)
         fingerprints = (radii * np.cos(np.arange(radii.shape[1]) ** 2)).sum(axis=1).round(7)
         return np.stack([*self.points[:, 1].T, self.sizes, self.mirrored, fingerprints])
 
     def order(self) -> IntArray:
-        """Order the curves by their shapes, so that a fit need not depend on how they came."""
+        """Order the curves by their shapes, so that a fit need not depend on how they came.
+
+        Returns
+        -------
+        ndarray of int, shape (n_curves,)
+        """
         return np.lexsort(self.sort_keys())
 
     def in_input_coordinates(self) -> FloatArray:
-        """Put the points back where the curves lay."""
+        """Put the points back where the curves lay.
+
+        Returns
+        -------
+        ndarray of shape (n_curves, n_points, n_dims)
+        """
         points = self.points * self.sizes[:, None, None]
         points[self.mirrored, :, 0] *= -1
         return points + self.centres[:, None]
@@ -157,6 +181,10 @@ def sample_curves(
         Move an outline's start by up to one sample, so that nearly equal outlines are sampled at
         nearly the same places, even if different vertices lie farthest from their centroids.
     n_jobs : int, optional
+
+    Returns
+    -------
+    Samples
     """
     options = int(n_points), *map(bool, (closed, reorder, directed, mirror, in_phase))
     groups = [curves[batch] for batch in batches(len(curves), 128)]

@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from skshape import SE3MarkovClassifier
 from skshape.arrays import Curves, IntArray, Seed
 from skshape.base import check_labels
+from skshape.docstrings import parameters_of
 from skshape.evaluation.baseline import plain_features, predict_baseline
 from skshape.evaluation.grouping import Grouping
 from skshape.evaluation.results import Evaluation, Tuning
@@ -62,46 +63,6 @@ def _encode(y: Any, n_curves: int) -> tuple[np.ndarray, IntArray]:
             "a subfolder, or name the files like oak-1.png. From a table, name a column of labels."
         )
     return names, codes
-
-
-def tune(
-    X: Curves | Shapes,
-    y: ArrayLike | None = None,
-    estimator: SE3MarkovClassifier | None = None,
-    *,
-    groups: ArrayLike | str | None = None,
-    n_points: Sequence[int] = (32, 64, 128),
-    mirror: Sequence[bool] = (False, True),
-    n_folds: int | None = None,
-    random_state: Seed = 0,
-    n_jobs: int | None = None,
-    progress: bool = False,
-) -> Tuning:
-    """Cross-validate each setting of ``n_points`` and ``mirror``, keeping groups whole.
-
-    The best setting's error is optimistic, having been chosen; `evaluate` gives an honest one.
-
-    Parameters
-    ----------
-    X, y, estimator, groups, n_points, mirror, random_state, n_jobs, progress
-        As in `evaluate`.
-    n_folds : int, optional
-        As in `evaluate`, but usually 3.
-
-    Returns
-    -------
-    Tuning
-
-    Examples
-    --------
-    >>> from skshape.datasets import load_glyphs
-    >>> tune(load_glyphs("bd"), n_points=[16]).best_params
-    {'mirror': False, 'n_points': 16}
-    """
-    classes = _Classes.of(X, y, estimator, groups)
-    classes.sample.check_classes(classes.names, classes.codes, classes.grouping)
-    folds = classes.fold(n_folds, 3, check_random_state(random_state))
-    return classes.study(n_jobs, progress, n_points=n_points, mirror=mirror).tune(folds)
 
 
 def evaluate(
@@ -178,3 +139,43 @@ def evaluate(
         tunings=tunings,
         confidences=confidences,
     )
+
+
+@parameters_of(evaluate)
+def tune(
+    X: Curves | Shapes,
+    y: ArrayLike | None = None,
+    estimator: SE3MarkovClassifier | None = None,
+    *,
+    groups: ArrayLike | str | None = None,
+    n_points: Sequence[int] = (32, 64, 128),
+    mirror: Sequence[bool] = (False, True),
+    n_folds: int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Tuning:
+    """Cross-validate each setting of ``n_points`` and ``mirror``, keeping groups whole.
+
+    The best setting's error is optimistic, having been chosen; `evaluate` gives an honest one.
+
+    Parameters
+    ----------
+    X, y, estimator, groups, n_points, mirror, random_state, n_jobs, progress
+    n_folds : int, optional
+        By default 3, or fewer if there are fewer pictures.
+
+    Returns
+    -------
+    Tuning
+
+    Examples
+    --------
+    >>> from skshape.datasets import load_glyphs
+    >>> tune(load_glyphs("bd"), n_points=[16]).best_params
+    {'mirror': False, 'n_points': 16}
+    """
+    classes = _Classes.of(X, y, estimator, groups)
+    classes.sample.check_classes(classes.names, classes.codes, classes.grouping)
+    folds = classes.fold(n_folds, 3, check_random_state(random_state))
+    return classes.study(n_jobs, progress, n_points=n_points, mirror=mirror).tune(folds)

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from skshape.alignment.comparison import POSE_WEIGHT, Comparison
+from skshape.alignment.comparison import LAGS, POSE_WEIGHT, Comparison
 from skshape.arrays import FloatArray
 from skshape.features.chains import choose_candidates, match_members, mean_curves
 from skshape.features.pooling import choose_prototypes, nearest_distances
@@ -20,10 +20,10 @@ _WHITENING_POWER = -1 / 4  # half of Mahalanobis's, since the full one magnifies
 
 
 def _describe(
-    points: FloatArray, sizes: FloatArray, comparison: Comparison, *lags: FloatArray
+    points: FloatArray, sizes: FloatArray, comparison: Comparison, lags: FloatArray = LAGS
 ) -> FloatArray:
     """Give descriptors. Where pose counts, a point's place about the centroid does too."""
-    descriptors = comparison.describe(points, sizes, *lags)
+    descriptors = comparison.describe(points, sizes, lags)
     if comparison.normalize_rotation:
         return descriptors
     return np.concatenate([descriptors, POSE_WEIGHT * points], axis=-1, dtype=np.float32)
@@ -149,8 +149,14 @@ def _fit_chains(
     members, readings, paths = match_members(
         descriptors, training.labels[candidates], n_seeds, comparison
     )
-    matched = descriptors[members[..., None], readings[..., None], paths % paths.shape[-1]]
-    whitening = fit_whitening(matched[:, 1:] - matched[:, :1])
+    residuals = []
+    # Every reading counts, so that the whitening treats them alike and costs stay symmetric.
+    for other, (_, backwards) in enumerate(comparison.readings(points.shape[-1])):
+        places = -paths - (not comparison.closed) if backwards else paths
+        rows = members[..., None], readings[..., None] ^ other
+        matched = descriptors[(*rows, places % paths.shape[-1])]
+        residuals.append(matched[:, 1:] - matched[:, :1])
+    whitening = fit_whitening(np.stack(residuals))
     means = mean_curves(points[members, readings], paths, comparison.closed)
     sizes = np.exp(np.log(samples.sizes[members]).mean(axis=1))
     described = []

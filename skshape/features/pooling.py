@@ -84,7 +84,11 @@ def _find_nearest(pairs: IntArray, biases: FloatArray, tiles: IntArray, found: I
 
 @kernel
 def _nearest(
-    descriptors: FloatArray, prototypes: FloatArray, tiles: IntArray, centre: FloatArray, scale: float
+    descriptors: FloatArray,
+    prototypes: FloatArray,
+    tiles: IntArray,
+    centre: FloatArray,
+    scale: float,
 ) -> FloatArray:
     """Search in 16-bit integers, which is twice as fast, and measure what is found exactly."""
     n_curves, n_points, width = descriptors.shape

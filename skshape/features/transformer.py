@@ -7,25 +7,27 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from skshape.alignment.pairwise import pairwise_shape_distances
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import AligningEstimator, CurveTransformerMixin, check_labels
+from skshape.docstrings import parameters_of
 from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import arrange_training
 from skshape.features.views import OVERSAMPLING, Views
 
 
+@parameters_of(pairwise_shape_distances)
 class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
     """Turn curves into the features that `SE3MarkovClassifier` decides by.
 
     Each feature is a log cost. The first are elastic costs to the Karcher means of small Markov
-    chains of training curves. The rest say how near the curve comes to single descriptors. Local
-    costs are under the learnt covariance of matched steps. Distances between rows suit regression,
-    clustering and kernels as they are: they are centred, and their mean squared length is 1.
+    chains of training curves [1]_. The rest say how near the curve comes to single descriptors.
+    Local costs are under the learnt covariance of matched steps. The rows are centred, and their
+    mean squared length is 1, so they suit regression, clustering and kernels as they are.
 
     Parameters
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
-        As in `pairwise_shape_distances`.
     random_state : int, RandomState or None, default=0
         Draws the chains' seeds and the descriptors that costs are measured to.
 
@@ -37,6 +39,12 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
     See Also
     --------
     ProcrustesTransformer : Coordinates that can be turned back into shapes.
+    SE3MarkovClassifier : A calibrated kernel ridge on these features.
+
+    References
+    ----------
+    .. [1] Demisse, Aouada and Ottersten, "Template-based statistical shape modelling on
+       deformation space", ICIP 2015.
 
     Examples
     --------
@@ -92,13 +100,13 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
         self.fit_transform(X, y)
         return self
 
+    @parameters_of(fit)
     def fit_transform(self, X: Curves, y: ArrayLike | None = None) -> FloatArray:
         """Call `fit`, and give the features of the same curves.
 
         Parameters
         ----------
         X, y
-            As in `fit`.
 
         Returns
         -------

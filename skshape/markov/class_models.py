@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
@@ -61,6 +62,12 @@ class ClassModelsEstimator(AligningEstimator):
         SE3MarkovModel(**own)._check_chains(parameters["n_points"])
         return own | {"random_state": parameters["random_state"]}
 
+    def _check_fit_parameters(self) -> None:
+        """Refuse a damaged model file now, and not when ``models_`` is first used."""
+        check_random_state(self.fit_parameters_["random_state"])
+        model = SE3MarkovModel(**_of_a_model(self.fit_parameters_))
+        model._check_chains(model._comparison().n_points)
+
     def _keep_classes(
         self,
         samples: Samples,
@@ -71,7 +78,7 @@ class ClassModelsEstimator(AligningEstimator):
     ) -> None:
         self.samples_, self.sample_classes_, self.classes_ = samples, labels, classes
         self.fit_parameters_, self.fitted_models_ = parameters, models
-        vars(self).pop("_models", None)
+        self.__dict__.pop("_models", None)
 
     @cached_property
     def _models(self) -> dict[Any, SE3MarkovModel]:

@@ -34,6 +34,11 @@ def _shortlists(queries: GalleryCodes, gallery: GalleryCodes, width: int) -> Int
     return np.sort(rows, axis=1)
 
 
+def every_pair(queries: GalleryItems, gallery: GalleryItems) -> IntArray:
+    """Give the whole gallery as each query's candidates."""
+    return np.broadcast_to(np.arange(gallery.size), (queries.size, gallery.size))
+
+
 class Matcher(NamedTuple):
     """How queries are matched with a gallery."""
 
@@ -58,18 +63,24 @@ class Matcher(NamedTuple):
         pairs = zip(queries, places.reshape(members.shape), strict=True)
         return np.stack([costs(query, others[own]).min(axis=0) for query, own in pairs])
 
-    def match(
-        self, queries: GalleryItems, gallery: GalleryItems
-    ) -> Iterator[tuple[IntArray, FloatArray]]:
-        """Yield each query's candidates, and their distances and terms as from `Blend`."""
-        if self.width >= gallery.size:
-            members = np.tile(np.arange(gallery.size), (queries.size, 1))
-        else:
-            members = _shortlists(queries.codes, gallery.codes, self.width)
+    def costs(self, queries: GalleryItems, gallery: GalleryItems, members: IntArray) -> FloatArray:
+        """Give each query's cost in each view to its ``members``: (n_queries, n_views, width)."""
         views = []
         for asked, kept in zip(queries.views, gallery.views, strict=True):
             described = self._describe(self.comparison.read(asked), queries.curves.sizes)
             views.append(self._costs(described, kept, gallery.curves.sizes, members))
-        for row, costs in enumerate(np.stack(views, axis=1)):
+        return np.stack(views, axis=1)
+
+    def match(
+        self, queries: GalleryItems, gallery: GalleryItems, costs: FloatArray | None = None
+    ) -> Iterator[tuple[IntArray, FloatArray]]:
+        """Yield each query's candidates, and their distances and terms as from `Blend`."""
+        if self.width < gallery.size:
+            members = _shortlists(queries.codes, gallery.codes, self.width)
+        else:
+            members = every_pair(queries, gallery)
+        for row, own in enumerate(
+            self.costs(queries, gallery, members) if costs is None else costs
+        ):
             query = queries.take(slice(row, row + 1)).codes
-            yield members[row], self.blend.distances(costs, query, gallery.codes, members[row])
+            yield members[row], self.blend.distances(own, query, gallery.codes, members[row])

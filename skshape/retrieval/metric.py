@@ -34,7 +34,8 @@ class Metric(NamedTuple):
     def encode(self, views: Views, features: FloatArray) -> GalleryItems:
         """Reduce curves and their features to what a gallery keeps."""
         embeddings = (features @ self.projection).astype(np.float32)
-        scores, novelties = np.zeros((len(features), 1)), np.zeros(len(features))
+        scores: FloatArray = np.zeros((len(features), 1))
+        novelties: FloatArray = np.zeros(len(features))
         if self.head:
             scores, strangeness = self.head.score(features)
             novelties = np.nan_to_num(share_below(self.head.usual_strangeness, strangeness))

@@ -12,11 +12,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.pairwise import pairwise_shape_distances
 from skshape.alignment.partial.pieces import check_pieces
 from skshape.arrays import Curves, FloatArray, IntArray, Seed
 from skshape.base import check_labels
 from skshape.classification.calibration import share_below
 from skshape.curves import check_curves
+from skshape.docstrings import parameters_of
 from skshape.features.costs import CostFeatures
 from skshape.features.training import arrange_training
 from skshape.features.views import OVERSAMPLING, Views
@@ -32,24 +34,24 @@ from skshape.retrieval.metric import Metric, choose_teachers, fit_metric
 from skshape.retrieval.partial import Hits, PieceIndex, sample_gallery, seem_damaged
 from skshape.retrieval.search import Searcher, without_own
 
-_LOCKS: WeakKeyDictionary[Any, Lock] = (
-    WeakKeyDictionary()
-)  # a lock cannot be pickled with its owner
+# A lock cannot be pickled with its owner.
+_LOCKS: WeakKeyDictionary[Any, Lock] = WeakKeyDictionary()
 
 
+@parameters_of(pairwise_shape_distances)
 class MahalanobisShapeRetriever(ClassModelsEstimator):
     """Find the shapes in a gallery that are most like a query.
 
     The distance is the geometric mean of three terms. Two are elastic costs, under the learnt
     covariance of matched steps: of the curves as given, and of whichever view suits them best. The
     third is a Mahalanobis distance between their `ElasticShapeTransformer` features, which are
-    costs to Karcher means. With labels, two shapes that surely share a class are drawn together.
-    Up to 2,000 shapes are all matched; in a larger gallery the third term gives a shortlist.
+    costs to Karcher means [1]_. With labels, two shapes that surely share a class are drawn
+    together. Up to 2,000 shapes are all matched; in a larger gallery the third term gives a
+    shortlist.
 
     Parameters
     ----------
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation, n_jobs
-        As in `pairwise_shape_distances`.
     partial : bool, default=False
         Queries may be pieces: open arcs, or outlines with an unmarked break, bite or overlap. The
         gallery is whole, and ``closed`` describes it. A piece's distance is to the stretch that
@@ -129,6 +131,7 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
     def _axes(self) -> dict[str, int]:
         if self.comparison_.partial == (self.dense_gallery_ is None):
             raise ValueError("its gallery does not suit its value of partial")
+        self._check_fit_parameters()
         return CostFeatures.axes_for(self.comparison_, self.n_dims_)
 
     def fit(self, X: Curves, y: ArrayLike | None = None) -> Self:
@@ -234,7 +237,7 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         check_option(self.rerank, "rerank", (None, "diffusion"))
         graph = searcher.link(items, so_far) if self.rerank else None
         # In one step, so that a search in another thread sees the old gallery or the new.
-        vars(self).update(
+        self.__dict__.update(
             metric_=searcher.metric,
             gallery_=items.curves,
             dense_gallery_=dense,
@@ -253,30 +256,31 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
     def _derive(self, name: str, make: Callable[[GalleryItems], Any]) -> Any:
         """Make something from the gallery on first use, and keep it until that changes."""
         with _LOCKS.setdefault(self, Lock()):
-            derived = vars(self).setdefault("_derived", {})
+            derived = self.__dict__.setdefault("_derived", {})
             if name not in derived:
                 derived[name] = make(self._snapshot()[0])
             return derived[name]
 
-    @property
     def _piece_index(self) -> PieceIndex:
-        return self._derive(
-            "pieces", lambda gallery: PieceIndex.of(gallery, self.dense_gallery_, self.comparison_)
-        )
+        def make(gallery: GalleryItems) -> PieceIndex:
+            assert self.dense_gallery_ is not None
+            return PieceIndex.of(gallery, self.dense_gallery_, self.comparison_)
+
+        return self._derive("pieces", make)
 
     def _whole_novelty(self, queries: GalleryItems) -> FloatArray:
         usual, gallery = self._derive("usual", self._searcher.usual_distances), self._snapshot()[0]
         return share_below(usual, self._searcher.nearest(queries, gallery, 1)[0][:, 0])
 
     def _piece_novelty(self, hits: Hits) -> FloatArray:
-        index = self._piece_index
+        index = self._piece_index()
         usual = self._derive("usual pieces", lambda _: index.try_own_arcs())
         return share_below(usual, hits.strangeness[:, 0])
 
     def _search_pieces(self, X: Curves, count: int) -> tuple[Hits, IntArray, GalleryItems | None]:
         """Give every query's hits as a piece, and the rows and codes of the whole ones."""
         curves, rows = check_pieces(X, self.comparison_, self.n_dims_)
-        hits = self._piece_index.nearest(curves, count, self.n_jobs)
+        hits = self._piece_index().nearest(curves, count, self.n_jobs)
         if not len(rows) or self.n_samples_fit_ == 1:
             return hits, rows[:0], None
         queries = self._searcher.encode([curves[row] for row in rows])
@@ -320,7 +324,7 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         return_distance : bool, default=True
             If False give the indices alone, as scikit-learn's neighbours do.
         under_class : label, optional
-            Rank instead by the paper's equation 16, under this class's model.
+            Rank instead by equation 16 of Demisse, Aouada and Ottersten, under this class's model.
 
         Returns
         -------

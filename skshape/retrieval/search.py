@@ -1,5 +1,6 @@
 """Run searches in batches, on threads or on a cluster."""
 
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,12 @@ from skshape.retrieval.diffusion import (
     offer_link,
 )
 from skshape.retrieval.gallery import GalleryCurves, GalleryItems
-from skshape.retrieval.matching import LARGEST_EXACT, SHORTLIST, Matcher, least
+from skshape.retrieval.matching import LARGEST_EXACT, SHORTLIST, Matcher, every_pair, least
 from skshape.retrieval.metric import Metric
 from skshape.threads import batches, run_each
 
 _MOST_TO_COMPARE_WITH = 200  # gallery items, which put `novelty` within about 0.03
-_Task = tuple[Matcher, GalleryItems]
+_Task = tuple[Matcher, GalleryItems, FloatArray | None]  # with the costs, if they are known
 
 
 def _encode(curves: list[FloatArray], metric: Metric, comparison: Comparison) -> GalleryItems:
@@ -36,7 +37,12 @@ def _encode_again(curves: GalleryCurves, metric: Metric, comparison: Comparison)
 
 
 def _match(task: _Task, *gallery: np.ndarray) -> Matches:
-    return list(task[0].match(task[1], GalleryItems.from_arrays(gallery)))
+    return list(task[0].match(task[1], GalleryItems.from_arrays(gallery), task[2]))
+
+
+def _match_block(block: tuple[slice, slice], matcher: Matcher, *gallery: np.ndarray) -> FloatArray:
+    some, others = (GalleryItems.from_arrays(gallery).take(cut) for cut in block)
+    return matcher.costs(some, others, every_pair(some, others))
 
 
 def _link(task: _Task, *gallery: np.ndarray) -> Links:
@@ -91,7 +97,20 @@ class Searcher(NamedTuple):
         )
         matcher = Matcher(self.comparison, self.metric.features.whitening, blend, width)
         n_queries = min(self.comparison.batch_size // 2, 2**16 // width)
-        return [(matcher, queries.take(batch)) for batch in batches(queries.size, n_queries)]
+        cuts = batches(queries.size, n_queries)
+        if queries is gallery and width == n_gallery:
+            costs = self._costs_within(matcher, gallery)
+            return [(matcher, queries.take(cut), costs[cut]) for cut in cuts]
+        return [(matcher, queries.take(cut), None) for cut in cuts]
+
+    def _costs_within(self, matcher: Matcher, gallery: GalleryItems) -> FloatArray:
+        """Match each pair of a gallery once, since the costs are symmetric."""
+        blocks = list(combinations_with_replacement(self._cuts(gallery.size), 2))
+        found = run_each(_match_block, blocks, matcher, *gallery.arrays, n_jobs=self.n_jobs)
+        costs = np.empty((gallery.size, len(gallery.views), gallery.size), np.float32)
+        for (rows, columns), block in zip(blocks, found, strict=True):
+            costs[columns, :, rows], costs[rows, :, columns] = block.T, block
+        return costs
 
     def link(self, gallery: GalleryItems, so_far: Graph | None = None) -> Graph:
         """Build diffusion's graph. Shapes in the graph ``so_far`` are not matched again."""

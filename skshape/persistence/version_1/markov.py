@@ -81,7 +81,7 @@ def migrate_model(old: Model) -> SE3MarkovModel:
     """Give today's model, with the same chains."""
     rules = comparison.Comparison(*old.comparison_)
     chains = [
-        chain.Chain(**each._asdict() | {"members": curves.Samples(*each.members)})
+        chain.Chain(**each._asdict())._replace(members=curves.Samples(*each.members))
         for each in old.mixture_.chains
     ]
     return with_attributes(

@@ -112,7 +112,7 @@ class Retriever(NamedTuple):
 
 def _keep_classes(old: Classifier | Retriever, samples: Samples | None = None) -> dict[str, Any]:
     """Gather the training curves from the class models, or else take ``samples``."""
-    groups = [model.samples_ for model in old.models_.values()] or [samples]
+    groups: list[Any] = [model.samples_ for model in old.models_.values()] or [samples]
     at_fit = next((model.parameters for model in old.models_.values()), {})
     return {
         "samples_": Samples(*map(np.concatenate, zip(*groups, strict=True))),
