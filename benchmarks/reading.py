@@ -1,4 +1,4 @@
-"""How fast shapes are read, beside Pillow with OpenCV. Run as ``python -m benchmarks.reading``."""
+"""Reading, beside OpenCV and pandas: ``python -m benchmarks.reading [SECTION ...]``."""
 
 import resource
 import tempfile
@@ -14,7 +14,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from benchmarks.data import SHARED, load
-from benchmarks.measure import best_time, print_table
+from benchmarks.measure import best_time, print_table, run_sections
 from skshape.io import read_shapes, write_shapes
 
 IMAGES = SHARED / "data" / "mpeg7_images"
@@ -109,18 +109,27 @@ def table_rows(n_curves=25_000):
                 yield name, *pool.submit(measure_in_this_process, read, path).result()
 
 
-def main():
+def folder_section():
     cv2.setNumThreads(1)
     print_table("The 1,400 MPEG-7 images", ["Reader", "Seconds", "Ratio"], folder_rows())
-    print_table(
-        "Hausdorff distance to outlines through the pixel centres",
-        ["Curves", "Classes", "Median, pixels", "Largest, pixels"],
-        agreement_rows(),
-    )
+
+
+def agreement_section():
+    header = ["Curves", "Classes", "Median, pixels", "Largest, pixels"]
+    print_table("Hausdorff distance to outlines through pixel centres", header, agreement_rows())
+
+
+def labels_section():
     print_table("Label images", ["Objects", "Seconds", "Microseconds each"], label_rows())
+
+
+def outline_section():
     print_table("A million vertices", ["Format", "Write, s", "Read, s"], outline_rows())
+
+
+def table_section():
     print_table("A CSV of five million rows", ["Reader", "Seconds", "Peak, GB"], table_rows())
 
 
 if __name__ == "__main__":
-    main()
+    run_sections(folder_section, agreement_section, labels_section, outline_section, table_section)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -95,15 +96,23 @@ def column(shapes: skshape.io.Shapes, name: str, flag: str) -> Any:
     return shapes.table[name]
 
 
-def with_table(args: Namespace, shapes: skshape.io.Shapes, rows: Rows, curves: Any = None) -> Rows:
+def with_table(
+    args: Namespace,
+    shapes: skshape.io.Shapes,
+    rows: Rows,
+    curves: Any = None,
+    shown: Container[str] = (),
+) -> Rows:
     """Follow each row with its curve's values in the columns that ``--table`` or ``--label`` added.
 
-    ``curves`` gives each row's curve, unless there is one row for each.
+    ``curves`` gives each row's curve, unless there is one row for each. The rows already have the
+    columns that are ``shown``.
     """
     from skshape.io.shapes import COLUMNS
 
     names = [name for name in shapes.table if name not in COLUMNS] if args.table else []
-    table = shapes.table[list(dict.fromkeys([*names, *filter(None, [args.label])]))]
+    wanted = dict.fromkeys([*names, *filter(None, [args.label])])
+    table = shapes.table[[name for name in wanted if name not in shown]]
     if not len(table.columns):
         return rows
     taken = {name for row in rows for name in row}

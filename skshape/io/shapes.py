@@ -155,7 +155,8 @@ class Shapes:
         rows = match_rows(self.table, specimens, keys)
         joined, left_out = self.table.copy(), dict(self.left_out)
         for column, values in specimens.iloc[rows].reset_index(drop=True).items():
-            if column not in COLUMNS or column == "label":
+            fills_pictures = column == "picture" and joined["picture"].isna().all()
+            if column not in COLUMNS or column == "label" or fills_pictures:
                 joined[column] = values
             elif column not in keys:
                 joined[f"{column}_2"] = values

@@ -23,6 +23,7 @@ OBJECT_WORDS = (
     ),
     *("trajectory", "streamline", "fibre", "fiber", "path"),
 )
+PICTURE_WORDS = ("picture", "image", "img", "photo", "fov")
 POINT_WORDS = ("point", "pt", "vertex", "node", "landmark", "lm", "order", "time", "t")
 
 

@@ -45,14 +45,15 @@ class ConfusionDisplay(Display):
     def _draw(self, ax: Any) -> list[Any]:
         shares = self.counts / self.counts.sum(axis=1, keepdims=True)
         artists = [ax.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1, interpolation="none")]
+        size = 7.5 if len(self.classes) > 12 else 10
         for row, column in np.argwhere(self.counts):
             colour = "white" if shares[row, column] > 0.35 else INK
             artists.append(
-                write(ax, column, row, self.counts[row, column], color=colour, fontsize=7)
+                write(ax, column, row, self.counts[row, column], color=colour, fontsize=size)
             )
         names = [shorten(label, 30) for label in self.classes]
-        ax.set_xticks(range(len(names)), names, rotation=90, fontsize=8, parse_math=False)
-        ax.set_yticks(range(len(names)), names, fontsize=8, parse_math=False)
+        ax.set_xticks(range(len(names)), names, rotation=90, fontsize=size, parse_math=False)
+        ax.set_yticks(range(len(names)), names, fontsize=size, parse_math=False)
         ax.set(xlabel="Predicted", ylabel="True")
         return artists
 

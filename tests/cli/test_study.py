@@ -73,6 +73,12 @@ def test_a_column_of_measurements_is_a_regression(run):
     assert "r2" in run(f"evaluate {TABLE} --label lobes --regression {QUICK}")
 
 
+def test_scores_stand_beside_the_table(run):
+    table = run(f"explore {TABLE} --by lobes --permutations 9")
+    assert (table.height == table.lobes - 2.5).all()
+    assert "lobes_2" not in table
+
+
 def test_measurements_stand_beside_the_table(run):
     table = run(f"measure {TABLE}").set_index("ID")
     assert table.groupby("lobes").circularity.mean().is_monotonic_decreasing

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 from skshape import read_shapes
 from skshape.io import Shapes, write_shapes
 from tests.io.figures import letter_f, save_image, save_text
+from tests.io.outlines import long_table, read
 
 COLUMNS = ["name", "label", "file", "picture", "object", "touches_border", "n_holes"]
 
@@ -155,3 +156,12 @@ def test_all_the_flakes_join_in_one_line(shared):
     shapes = read_shapes(folder / "2D-Upper-view.TPS").join(folder / "Attributes data.csv", on="ID")
     assert (shapes.table["ID"] + ".jpg" == shapes.table["picture"]).sum() == 139
     assert shapes.table.loc[1, "WEIGHT"] == 32.78
+
+
+def test_pictures_may_be_numbered_in_the_file_or_named_in_the_table(tmp_path):
+    numbered = read(tmp_path, long_table("ImageNumber,cell", "1,1 1,2 2,1 2,2"))
+    assert numbered.table["picture"].tolist() == list("1122")
+    plain = read(tmp_path, long_table("id,image_width", "a,9 b,9 c,8 d,8"))
+    assert plain.table["picture"].isna().all()
+    table = pd.DataFrame({"id": list("abcd"), "picture": list("ppqq")})
+    assert plain.join(table, on="id").table["picture"].tolist() == list("ppqq")

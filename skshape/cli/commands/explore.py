@@ -1,12 +1,11 @@
 """Find the clusters, outliers and copies among shapes, and test whether groups differ."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from typing import Any
 
 import skshape
 from skshape.cli.options import add_comparison, add_format, add_groups, add_report, comparison
-from skshape.cli.output import note
-from skshape.cli.reading import add_reading, column, read, title_of
+from skshape.cli.output import Rows, as_rows, note
+from skshape.cli.reading import add_reading, column, read, title_of, with_table
 
 HELP = "find clusters, outliers and copies, and compare groups"
 
@@ -30,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def run(args: Namespace) -> Any:
+def run(args: Namespace) -> Rows:
     from skshape.exploration import explore
 
     if args.groups and not args.by:
@@ -60,4 +59,5 @@ def run(args: Namespace) -> Any:
         skshape.plot.write_exploration_report(args.report, shapes, found, title=title_of(args))
     table = found.specimens
     numbers = table.columns[table.columns.str.fullmatch(r"PC\d+|centroid_size|unusualness")]
-    return table.assign(**{name: table[name].map("{:.6g}".format).map(float) for name in numbers})
+    table = table.assign(**{name: table[name].map("{:.6g}".format).map(float) for name in numbers})
+    return with_table(args, shapes, as_rows(table), shown=[args.by, args.groups])

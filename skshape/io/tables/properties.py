@@ -6,11 +6,13 @@ from skshape.arrays import IntArray
 from skshape.io.cells import restore_cell
 from skshape.io.contents import ReadObject
 from skshape.io.formats import IMAGE_SUFFIXES
+from skshape.io.tables.columns import split_name
 from skshape.io.tables.numbers import is_number
 from skshape.io.tables.parting import id_codes
 from skshape.io.tables.roles import Roles, numbers_objects
 from skshape.io.tables.rows import Rows
 from skshape.io.tables.values import MISSING, as_values
+from skshape.io.vocabulary import PICTURE_WORDS
 
 _TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
@@ -33,6 +35,7 @@ def describe_curves(rows: Rows, roles: Roles, parts: list[IntArray]) -> list[Rea
         if index not in own.values() and (rows.header[index] or any(texts))
     }
     pictures = [name for name in values if str(values[name][0]).lower().endswith(IMAGE_SUFFIXES)]
+    pictures += [name for name in values if _names_pictures(name)]
     if pictures and "picture" not in values and not rows.is_own:
         values["picture"] = values[pictures[0]]
     for place, found in enumerate(objects):
@@ -45,6 +48,12 @@ def describe_curves(rows: Rows, roles: Roles, parts: list[IntArray]) -> list[Rea
             texts = [restore_cell(cells[i][place]) for i in roles.labels if i in cells]
             found.label = texts[-1] if rows.is_own and texts else _join_label(texts)
     return objects
+
+
+def _names_pictures(name: str) -> bool:
+    """Tell a name such as image or ImageNumber from one such as image_width."""
+    words = set(split_name(name)) - {"id", "name", "number", "no", "file"}
+    return len(words) == 1 and words <= set(PICTURE_WORDS)
 
 
 def _column_name(name: str, index: int) -> str:

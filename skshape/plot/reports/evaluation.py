@@ -1,6 +1,7 @@
 """The page that reports a classifier's evaluation."""
 
 import os
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from skshape.plot.matches import shared_parameters
 from skshape.plot.morphospace import MorphospaceDisplay
 from skshape.plot.pages import MOST_PICTURED, picture, picture_with_specimens, specimen, write_page
 from skshape.plot.reports.methods import describe_validation
+from skshape.plot.reports.naming import short_names
 from skshape.plot.sheets import ModesDisplay
 
 _N_BESIDE = 3  # members of each of a mistake's two classes
@@ -61,6 +63,7 @@ def write_evaluation_report(
         raise ValueError(
             f"shapes has {len(shapes)} curves, but {len(evaluation.labels)} were scored."
         )
+    shapes = replace(shapes, names=short_names(shapes))
     estimator = estimator or SE3MarkovClassifier(closed=shapes.closed)
     options = shared_parameters(estimator) | evaluation.tuning.best_params
     is_legible = len(evaluation.recall) <= _MOST_CLASSES

@@ -13,13 +13,13 @@ from skshape.exploration import Exploration
 from skshape.exploration.comparing import MOST_PAIRED
 from skshape.exploration.screening import FENCE, MOST_CLUSTERS, N_NEIGHBORS
 from skshape.io import Shapes
-from skshape.io.joining import as_text
 from skshape.plot.dendrogram import DendrogramDisplay
 from skshape.plot.drawing import BLUE, INK
 from skshape.plot.means import GroupMeansDisplay
 from skshape.plot.morphospace import MorphospaceDisplay
 from skshape.plot.pages import picture, picture_with_specimens, specimen, write_page
 from skshape.plot.registered import RegistrationDisplay, find_turned
+from skshape.plot.reports.naming import short_names
 from skshape.plot.sheets import ModesDisplay
 from skshape.plot.styles import class_styles
 from skshape.stats.terms import centre
@@ -80,15 +80,6 @@ def _colours(count: int) -> list[str]:
     return [style["color"] for style in class_styles(count)]
 
 
-def _short_names(shapes: Shapes) -> np.ndarray:
-    """Where all the curves come from one file, name them by their own picture, or else their id."""
-    if shapes.table["file"].nunique() == 1:
-        for column in "picture", "object":
-            if shapes.table[column].nunique() == len(shapes):
-                return np.array([as_text(value) for value in shapes.table[column]])
-    return shapes.names
-
-
 def _spread(rows: IntArray, count: int) -> IntArray:
     """Take up to ``count`` rows at even steps."""
     return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)]
@@ -108,7 +99,7 @@ class _Page:
         self.n_levels = len(levels.categories)
         coloured = sorted(levels.categories) if self.n_levels <= _MOST_COLOURS else []
         self.colours = dict(zip(coloured, _colours(len(coloured)), strict=True))
-        self.names = _short_names(shapes)
+        self.names = short_names(shapes)
         largest = levels.value_counts().sort_values(ascending=False, kind="stable")[:_MOST_LEVELS]
         self.level_of = np.asarray(pd.Series(levels, dtype=object).fillna(""), dtype=str)
         self.shown = [name for name in levels.categories if name in largest.index]
@@ -117,13 +108,13 @@ class _Page:
     def caption(self, row: int) -> str:
         return f"{self.names[row]}\n{self.level_of[row]}".strip()
 
-    def thumbnails(self, rows: IntArray, captions: Any = None, colour: str = "") -> list[Markup]:
+    def thumbnails(self, rows: IntArray, captions: Any = None) -> list[Markup]:
         return [
             specimen(
                 self.shapes.curves[row],
                 caption,
                 closed=self.shapes.closed,
-                colour=colour or self.colours.get(self.level_of[row], BLUE),
+                colour=self.colours.get(self.level_of[row], BLUE),
             )
             for row, caption in zip(rows, captions or map(self.caption, rows), strict=True)
         ]
@@ -200,19 +191,23 @@ class _Page:
         }
 
     def clusters(self) -> list[dict[str, Any]]:
-        rows = []
+        rows, closed = [], self.shapes.closed
         for index, colour in enumerate(_colours(self.cluster_of.max())):
             members = np.flatnonzero(self.cluster_of == index + 1)
             features = self.found.features[members]
             [mean] = self.space.inverse_transform(features.mean(axis=0, keepdims=True))
             outwards = members[np.argsort(np.square(centre(features)).sum(axis=1))]
             some = _spread(outwards[: len(members) * 4 // 5 + 1], _IN_ROW - 1)
+            registered = self.space.inverse_transform(self.found.features[some])
             rows.append(
                 {
                     "count": len(members),
                     "colour": colour,
-                    "mean": specimen(mean, "mean", closed=self.shapes.closed, colour=INK),
-                    "sheet": self.thumbnails(some, colour=colour),
+                    "mean": specimen(mean, "mean", closed=closed, colour=INK),
+                    "sheet": [
+                        specimen(curve, self.caption(row), closed=closed, colour=colour)
+                        for row, curve in zip(some, registered, strict=True)
+                    ],
                 }
             )
         return rows

@@ -41,11 +41,14 @@ def describe_validation(
             f"That is the best setting overall; each fold used the {' and '.join(tried)} that did "
             "best within the other folds. "
         )
+    grouped = ". No curves shared a group, a picture or their shape"
+    if (n_groups := evaluation.groups.max() + 1) < len(evaluation.groups):
+        grouped = f" over {n_groups:,} groups, which kept together {evaluation.kept_together}"
     return (
         f"{len(evaluation.labels):,} {'outlines' if options['closed'] else 'open curves'} were "
         f"{describe_comparison(options)}. {tuned}Each was predicted by {model}, in stratified "
-        f"{len(evaluation.tunings)}-fold cross-validation over {evaluation.groups.max() + 1:,} "
-        f"groups, which kept together {evaluation.kept_together}. The 95% interval is {interval}. "
+        f"{len(evaluation.tunings)}-fold cross-validation{grouped}. "
+        f"The 95% interval is {interval}. "
         "The baseline is a support vector machine with a Gaussian kernel on standardised "
         "measurements and Fourier magnitudes, on the same folds."
     )

@@ -13,6 +13,7 @@ from skshape.plot.evaluations import PredictionDisplay
 from skshape.plot.matches import shared_parameters
 from skshape.plot.pages import picture_with_specimens, specimen, write_page
 from skshape.plot.reports.methods import describe_validation
+from skshape.plot.reports.naming import short_names
 
 _N_SHOWN = 20  # specimens in a sheet
 
@@ -54,7 +55,7 @@ def write_regression_report(
     values, predicted, closed = evaluation.labels, evaluation.predicted, options["closed"]
     captions = [
         f"{name}\n{value:g}, predicted {guess:.4g}"
-        for name, value, guess in zip(shapes.names, values, predicted, strict=True)
+        for name, value, guess in zip(short_names(shapes), values, predicted, strict=True)
     ]
 
     def sheet(rows: np.ndarray) -> list[Any]:
