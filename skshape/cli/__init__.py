@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from skshape.cli.flags import in_flags
 from skshape.cli.output import note, print_table
 from skshape.cli.overwriting import check_outputs
-from skshape.cli.parser import make_parser
+from skshape.cli.parser import parse_arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
-    args = make_parser().parse_args(argv)
+    args = parse_arguments(sys.argv[1:] if argv is None else argv)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say("warning", message)

@@ -12,6 +12,7 @@ _RENAMED = {
     r"\b(keep_cut|mirror|directed|partial)=True": r"\1=",
     r"\bn_folds\b": "--folds",
     r"\bn_neighbors\b": "--neighbors",
+    r"\bn_(permutations|clusters)\b": r"--\1",
     r"\bn_jobs\b": "--jobs",
     r"\bn_(points|parts|landmarks)(?= (==|must))": r"--n-\1",
     r" with shapes\[rows\]": "",

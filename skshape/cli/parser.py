@@ -1,6 +1,7 @@
 """One parser for all the commands."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
@@ -27,8 +28,8 @@ class _Parser(ArgumentParser):
         self.exit(2, f"skshape: error: {message}. See {self.prog} --help.\n")
 
 
-def make_parser() -> ArgumentParser:
-    """Build the parser."""
+def parse_arguments(argv: Sequence[str]) -> Namespace:
+    """Read a command line, in which options may stand between the files."""
     parser = _Parser(prog="skshape", description="Classify, search, draw and measure shapes.")
     parser.add_argument("--version", action="version", version=f"skshape {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -41,4 +42,6 @@ def make_parser() -> ArgumentParser:
             "--jobs", type=int, default=-1, metavar="N", help="threads (default: all)"
         )
         child.add_argument("-q", "--quiet", action="store_true", help="show no progress or notes")
-    return parser
+    if argv and argv[0] in _COMMANDS:  # argparse mixes the two only in a parser without commands
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)

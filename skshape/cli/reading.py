@@ -110,7 +110,8 @@ def with_table(
     """
     from skshape.io.shapes import COLUMNS
 
-    names = [name for name in shapes.table if name not in COLUMNS] if args.table else []
+    usual = *COLUMNS, "picture_left", "picture_top"
+    names = [name for name in shapes.table if name not in usual] if args.table else []
     wanted = dict.fromkeys([*names, *filter(None, [args.label])])
     table = shapes.table[[name for name in wanted if name not in shown]]
     if not len(table.columns):

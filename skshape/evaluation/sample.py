@@ -95,7 +95,7 @@ class Sample(NamedTuple):
         return cautions
 
     def _escape(self, grouping: Grouping) -> str:
-        if "objects from one" not in grouping.description:
+        if self.groups is not None or "objects from one" not in grouping.description:
             return ""
         return (
             " If objects in one picture are no more alike than others, pass shapes.curves in place "

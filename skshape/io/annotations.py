@@ -77,6 +77,12 @@ def in_picture_axes(objects: list[ReadObject], what: str) -> list[FloatArray]:
             "where they were read, give write_shapes the Shapes, and not only its curves.",
             stacklevel=4,
         )
+    elif len(pictures := {found.picture for found in objects} - {None}) > 1:
+        warnings.warn(
+            f"These curves come from {len(pictures):,} pictures, but will all be drawn on one. "
+            "For QuPath or Fiji, write a file for each picture.",
+            stacklevel=4,
+        )
     return curves
 
 

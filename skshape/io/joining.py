@@ -28,7 +28,10 @@ def load_table(table: pd.DataFrame | str | os.PathLike[str], on: list[str]) -> p
     if not isinstance(table, pd.DataFrame):
         path = Path(table).expanduser()
         is_workbook = path.suffix.lower() in (".xlsx", ".xls", ".ods")
-        table = pd.read_excel(path) if is_workbook else _read_specimens(path, on)
+        try:
+            table = pd.read_excel(path) if is_workbook else _read_specimens(path, on)
+        except csv.Error as error:
+            raise ValueError(f"{path} is neither delimited text nor a workbook.") from error
     if levels := [name for name in on if name in table.index.names and name not in table]:
         table = table.reset_index(levels)
     for name in on:

@@ -52,7 +52,8 @@ class ConfusionDisplay(Display):
                 write(ax, column, row, self.counts[row, column], color=colour, fontsize=size)
             )
         names = [shorten(label, 30) for label in self.classes]
-        ax.set_xticks(range(len(names)), names, rotation=90, fontsize=size, parse_math=False)
+        turn = 90 * (max(map(len, names)) > 2)
+        ax.set_xticks(range(len(names)), names, rotation=turn, fontsize=size, parse_math=False)
         ax.set_yticks(range(len(names)), names, fontsize=size, parse_math=False)
         ax.set(xlabel="Predicted", ylabel="True")
         return artists

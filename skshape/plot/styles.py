@@ -28,7 +28,7 @@ def class_styles(n_classes: int) -> list[dict[str, Any]]:
     before it, and takes the marker whose other colours are least like it.
     """
     cube = np.array(list(product(np.linspace(0, 1, 16), repeat=3)))
-    is_visible = np.abs(_oklab(cube)[:, 0] - 0.6) < 0.25  # neither near white nor near black
+    is_visible = np.abs(_oklab(cube)[:, 0] - 0.57) < 0.22  # neither near white nor near black
     palette = np.vstack([to_rgba_array(COLOURS)[:, :3], cube[is_visible]])
     seen, styles = _oklab(palette), []
     clearance = np.full((len(_MARKERS), len(palette)), np.inf)

@@ -113,7 +113,7 @@ def test_reading_options_reach_the_reader(run):
 
 
 def test_convert_writes_landmarks_for_r(run):
-    run("convert flowers out.tps --n-landmarks 20")
+    run("convert flowers --n-landmarks 20 out.tps")
     assert {len(curve) for curve in skshape.read_shapes("out.tps").curves} == {20}
 
 

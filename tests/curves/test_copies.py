@@ -31,3 +31,19 @@ def test_symmetric_shapes_and_many_copies():
     X = [SQUARE, RECTANGLE, CIRCLE, subdivided(SQUARE, 9), *scramble([RECTANGLE] * 300)]
     assert find_copies([curve.astype("f4") for curve in X]).tolist() == [0, 1, 2, 0] + [1] * 300
     assert find_copies([SQUARE]).tolist() == [0]
+
+
+def test_a_chain_of_look_alikes_is_no_set_of_copies():
+    angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    phases = np.linspace(0, np.pi / 2, 8)[:, None]
+    radii = 1 + 0.04 * np.cos(3 * angles + phases) + 0.04 * np.cos(2 * angles)
+    X = radii[..., None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    assert find_copies([*X, -2 * X[3]]).tolist() == [*range(8), 3]
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_copies_of_a_jagged_outline_are_found(exact):
+    angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    radii = 1 + 0.3 * np.cos(32 * angles) + 0.01 * np.cos(3 * angles)
+    star = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    assert find_copies([star, SQUARE, *scramble([star])], exact=exact).tolist() == [0, 1, 0]

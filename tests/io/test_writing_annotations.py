@@ -82,3 +82,8 @@ def test_curves_without_their_picture(tmp_path):
         write_shapes(tmp_path / "a.roi", [F_CORNERS] * 2)
     with pytest.raises(ValueError, match="3-D"):
         write_shapes(tmp_path / "a.zip", [np.eye(3)])
+
+
+def test_outlines_of_several_pictures_in_one_file_get_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="from 2 pictures"):
+        write_shapes(tmp_path / "a.geojson", read_shapes([np.pad([[1] * 4], 2)] * 2))

@@ -25,6 +25,7 @@ from skshape.plot.sheets import ModesDisplay
 
 _N_BESIDE = 3  # members of each of a mistake's two classes
 _MOST_MEMBERS = 200  # of a class, to average or to look through
+_FEWEST_DRAWN = 64  # points on a mean shape, however few the classifier needs
 _MOST_CLASSES = 150  # beyond which pictures of every class cannot be read
 
 
@@ -112,7 +113,8 @@ def _classes(
         row["taken_for"] = f"{others[counts.argmax()]} ({counts.max()})" if len(others) else ""
         if with_pictures:
             members = [shapes.curves[index] for index in _members(evaluation, label)]
-            model = SE3MarkovModel(**options, n_components=1).fit(members)
+            model = SE3MarkovModel(**options, n_components=1)
+            model.set_params(n_points=max(model.n_points, _FEWEST_DRAWN)).fit(members)
             draw = partial(ModesDisplay.from_estimator, model, 2, deviations=(-2, 0, 2))
             row["picture"] = picture(draw, f"Mean and modes of {label}")
         rows.append(row)

@@ -154,6 +154,7 @@ class _Page:
             "outliers": self.thumbnails(odd, captions),
             "n_copies": int(table["copy_of"].notna().sum()),
             "n_sets": len(firsts),
+            "n_mixed": len(np.unique(copies[self.level_of != self.level_of[copies]])),
             "copies": [self.thumbnails(rows[:_IN_ROW]) for rows in sets],
             "n_turned": int(find_turned(self.found.registration.angles).sum()),
             "registered": picture(registered, "The registered specimens, and how each was turned"),
