@@ -31,6 +31,7 @@ SETS = {
 }
 GROUPED = "arrowheads", "passiflora", "red_cells"
 PEERS = "Fourier magnitudes", "pyefd", "ktch", "DINOv2-small"
+SIDES = {"right": (1, 0), "top": (0, 1), "left": (-1, 0), "bottom": (0, -1)}
 UPRIGHT = SE3MarkovClassifier(normalize_rotation=False)
 
 
@@ -67,7 +68,7 @@ def describe(peer, X, is_scrambled):
     if peer == "DINOv2-small":
         return {pose: peers.dinov2_features(posed)}
     features, posed = peers.FEATURES[peer], peers.unit_sized(posed)
-    starts = {"rightmost": peers.started_at(posed, 0), "top": peers.started_at(posed, 1)}
+    starts = {side: peers.started_at(posed, direction) for side, direction in SIDES.items()}
     if not is_scrambled:
         starts["given"] = posed
     return {

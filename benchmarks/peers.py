@@ -30,14 +30,14 @@ def anticlockwise(curves):
 
 
 def unit_sized(curves):
-    """Centre each outline and give it an RMS radius of one, keeping its pose and its start."""
-    evens = (resample(curve, 256, closed=True) for curve in curves)
-    return [(c - e.mean(0)) / np.sqrt(e.var(0).sum()) for c, e in zip(curves, evens, strict=True)]
+    """Resample and centre each outline at an RMS radius of one, keeping its pose and its start."""
+    evens = (resample(curve, 200, closed=True) for curve in curves)
+    return [(even - even.mean(axis=0)) / np.sqrt(even.var(axis=0).sum()) for even in evens]
 
 
-def started_at(curves, axis):
-    """Start each outline at its furthest vertex along an axis."""
-    return [np.roll(curve, -curve[:, axis].argmax(), axis=0) for curve in curves]
+def started_at(curves, direction):
+    """Start each outline at its furthest vertex in a direction."""
+    return [np.roll(curve, -(curve @ direction).argmax(), axis=0) for curve in curves]
 
 
 def on_principal_axes(curves):
