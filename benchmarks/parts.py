@@ -221,14 +221,13 @@ def ablation():
 
 
 def recognise(name):
-    train, test = map(pooled, classes(name))
+    test = pooled(classes(name)[1])
     scores = np.array([grammar.score_samples(test[0]) for grammar in grammars(name)])
-    peer = fourier_classifier().fit(*train).score(*test)
-    return name, np.mean(scores.argmax(axis=0) == test[1]), peer
+    return name, np.mean(scores.argmax(axis=0) == test[1])
 
 
 def recognition():
-    header = ["Data", "One grammar a class", "Fourier magnitudes + SVC"]
+    header = ["Data", "One grammar a class"]
     print_table("Held-out accuracy", header, map(recognise, N_TRAIN))
 
 

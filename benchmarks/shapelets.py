@@ -9,9 +9,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from benchmarks.data import load, scramble, split, take
+from benchmarks.accuracy import HALF
+from benchmarks.data import load, scramble, split, splits, take
 from benchmarks.measure import best_time, print_table, run_sections
-from benchmarks.peers import fourier_classifier, pyefd_features
+from benchmarks.peers import pyefd_features
 from skshape.curves import arc_lengths, resample
 from skshape.shapelets import (
     ShapeletTransformer,
@@ -36,11 +37,7 @@ SETS = {
     "mpeg7": (10, {"mirror": True}),
     "swedish_leaves": (25, {"mirror": True}),
     "momocs_hearts": (15, {"mirror": True}),
-    "cells": (60, {"mirror": True}),
-    "fighter_jets": (15, {"mirror": True}),
-    "kimia99": (5, {"mirror": True}),
-    "mosquito": (10, {"mirror": True}),
-    "leaf_bending3d_synthetic": (5, {"mirror": True}),
+    "cells": (HALF, {"mirror": True}),
     "momocs_olea": (30, {"mirror": True, "closed": False}),
     "character_trajectories": (10, {"closed": False, "directed": True}),
     "dipy_bundles": (50, {"mirror": True, "closed": False}),
@@ -202,21 +199,21 @@ def classifier(**options):
 
 
 def accuracy_section():
-    def scores(model, curves, labels, n_train):
-        for seed in range(3):
-            train, test = split(labels, n_train, seed)
-            model.fit(take(curves, train), labels[train])
-            yield 100 * model.score(take(curves, test), labels[test])
+    """The outlines have the splits of benchmarks/comparison.py, which gives the peers' figures."""
 
     def row(name):
         (n_train, options), (curves, labels) = SETS[name], scrambled(name)
-        ours = list(scores(classifier(**options), curves, labels, n_train))
-        peer = "-"
-        if options.get("closed", True) and curves[0].shape[1] == 2:
-            peer = f"{np.mean(list(scores(fourier_classifier(), curves, labels, n_train))):.1f}"
-        return name, n_train, f"{np.mean(ours):.1f}", ", ".join(f"{s:.1f}" for s in ours), peer
+        scores = 100 * cross_val_score(
+            classifier(**options), curves, labels, cv=splits(labels, n_train)
+        )
+        return (
+            name,
+            "half" if n_train == HALF else n_train,
+            f"{scores.mean():.1f}",
+            f"{scores.std(ddof=1):.1f}",
+        )
 
-    header = ["Set", "Training curves a class", "Shapelets", "Each split", "Fourier + SVC"]
+    header = ["Set", "Training curves a class", "Accuracy", "SD of the splits"]
     print_table("Accuracy on scrambled curves, %", header, map(row, SETS))
 
 

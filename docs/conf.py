@@ -16,12 +16,9 @@ exclude_patterns = ["_build", "_templates", "examples"]
 templates_path = ["_templates"]
 default_role = "py:obj"
 myst_heading_anchors = 3
+suppress_warnings = ["ref.ref", "ref.term"]  # inherited docstrings link into scikit-learn's manual
 
-autodoc_default_options = {
-    "member-order": "bysource",
-    # scikit-learn adds these, with links into its own manual.
-    "exclude-members": "get_metadata_routing, set_fit_request, set_output, set_score_request",
-}
+autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 autosummary_ignore_module_all = False
 autosummary_context = {"top_level": skshape.__all__}
@@ -58,4 +55,9 @@ html_theme = "pydata_sphinx_theme"
 html_title = "skshape"
 html_show_sourcelink = False
 html_sidebars = {"index": [], "benchmarks": []}
-html_theme_options = {"footer_start": [], "footer_end": []}
+html_theme_options = {"secondary_sidebar_items": [], "footer_start": [], "footer_end": []}
+
+
+def setup(app):
+    """Leave out the methods that scikit-learn generates for routing metadata."""
+    app.connect("autodoc-skip-member", lambda _, __, name, *___: name.endswith("_request") or None)
