@@ -18,10 +18,12 @@ from skshape.alignment.registration.superimposing import procrustes_mean
 from skshape.alignment.warping import fit_rotations
 from skshape.arrays import FloatArray
 from skshape.curves import Samples
+from skshape.threads import batches, run_each
 
 # Of the second difference: what is lost in joining points by chords, and in averaging over arcs.
 _CHORD_LOSS, _AVERAGING_LOSS = 1 / 12, 1 / 24
 _FINEST_HARMONIC = 24
+_FRAMES_AT_ONCE = 40_000
 
 
 class Chart(NamedTuple):
@@ -120,7 +122,9 @@ def _facing(points: FloatArray, reference: FloatArray, comparison: Comparison) -
 
 def _turns(edges: FloatArray, rotations: FloatArray) -> FloatArray:
     """Give the least turn from each frame's tangent to each edge, towards each of its normals."""
-    seen = np.einsum("cei,eij->cej", edges, rotations[:, :-1, :-1])
+    seen = (edges.swapaxes(0, 1) @ rotations[:, :-1, :-1]).swapaxes(0, 1)
+    if seen.shape[-1] == 2:
+        return np.arctan2(seen[..., 1:], seen[..., :1])
     across = np.linalg.norm(seen[..., 1:], axis=-1, keepdims=True)
     any_normal = np.eye(seen.shape[-1] - 1)[0]
     ways = np.where(across > 0, seen[..., 1:] / np.maximum(across, 1e-300), any_normal)
@@ -143,21 +147,39 @@ def fit_chart(aligned: Samples, comparison: Comparison) -> Chart:
     return _chart_at(reference, aligned, comparison, _CHORD_LOSS + _AVERAGING_LOSS)
 
 
-def fit_registered_chart(registration: Registration, comparison: Comparison) -> Chart:
+def fit_registered_chart(
+    registration: Registration, comparison: Comparison, n_jobs: int | None = None
+) -> Chart:
     """Centre a chart on the Karcher mean of registered curves, facing as they do."""
     mean = procrustes_mean(registration.points, comparison.normalize_rotation)
     sharpening = 0.0 if comparison.align is None else _CHORD_LOSS
-    return _chart_at(mean * np.sqrt(len(mean)), registration.as_samples(), comparison, sharpening)
+    reference = mean * np.sqrt(len(mean))
+    return _chart_at(reference, registration.as_samples(), comparison, sharpening, n_jobs)
+
+
+def _mean_edges(
+    task: tuple[FloatArray, FloatArray],
+) -> tuple[FloatArray, FloatArray]:
+    """Give the Karcher mean frame and the mean root length of some edges, from rough frames."""
+    edges, rotations = task
+    mean = se3.karcher_mean(_turned(rotations, _turns(edges, rotations)))
+    return mean, np.sqrt(np.linalg.norm(edges, axis=-1)).mean(axis=0)
 
 
 def _chart_at(
-    reference: FloatArray, aligned: Samples, comparison: Comparison, sharpening: float
+    reference: FloatArray,
+    aligned: Samples,
+    comparison: Comparison,
+    sharpening: float,
+    n_jobs: int | None = None,
 ) -> Chart:
     edges = _edges(_facing(aligned.points, reference, comparison), comparison)
     rotations = se3.curve_to_frames(reference, closed=comparison.closed)[: edges.shape[1]]
     rotations[:, :-1, -1] = 0
-    rotations = se3.karcher_mean(_turned(rotations, _turns(edges, rotations)))
-    root_lengths = np.sqrt(np.linalg.norm(edges, axis=-1)).mean(axis=0)
+    groups = batches(len(rotations), _FRAMES_AT_ONCE // len(edges))
+    tasks = [(edges[:, some], rotations[some]) for some in groups]
+    means = run_each(_mean_edges, tasks, n_jobs=n_jobs)
+    rotations, root_lengths = map(np.concatenate, zip(*means, strict=True))
     log_size = float(np.log(aligned.sizes).mean())
     return Chart(
         comparison, reference, rotations, root_lengths, log_size, sharpening, _FINEST_HARMONIC

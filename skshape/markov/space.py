@@ -14,7 +14,6 @@ from skshape.alignment.registration import (
     SmoothCurves,
     Template,
     fit_template,
-    sample_finely,
 )
 from skshape.alignment.registration.landmarks import locate_landmarks
 from skshape.arrays import Curves, FloatArray, IntArray
@@ -190,8 +189,7 @@ class ShapeSpace(CurveTransformerMixin, CurveEstimator, ABC):
     def _prepare(
         self, curves: list[FloatArray], landmarks: Curves | None, comparison: Comparison
     ) -> tuple[SmoothCurves, FloatArray | None]:
-        samples = sample_finely(curves, comparison, self.n_jobs)
-        smooth = SmoothCurves.of(samples, comparison, self.n_jobs)
+        smooth = SmoothCurves.from_curves(curves, comparison, self.n_jobs)
         if landmarks is None:
             return smooth, None
         return smooth, locate_landmarks(landmarks, curves, smooth, comparison.closed)

@@ -12,6 +12,7 @@ from skshape.docstrings import parameters_of
 from skshape.markov.chart import Chart, fit_registered_chart
 from skshape.markov.path_template import PathTemplate
 from skshape.markov.space import ShapeSpace
+from skshape.threads import batches, run_each
 
 
 @parameters_of(ShapeSpace, pairwise_shape_distances)
@@ -82,7 +83,7 @@ class TangentSpaceTransformer(ShapeSpace):
         self.n_jobs = n_jobs
 
     def _fit_space(self, registration: Registration, template: Template) -> None:
-        self.chart_ = fit_registered_chart(registration, template.comparison)
+        self.chart_ = fit_registered_chart(registration, template.comparison, self.n_jobs)
         self.mean_shape_ = self.chart_.mean_shape
 
     def _axes(self) -> dict[str, int]:
@@ -98,7 +99,9 @@ class TangentSpaceTransformer(ShapeSpace):
         return registration.facing(self.chart_.reference) if can_turn else registration
 
     def _to_features(self, registration: Registration) -> FloatArray:
-        return self.chart_.to_vectors(registration.as_samples())
+        samples = registration.as_samples()
+        groups = map(samples.take, batches(len(samples.points), 512))
+        return np.concatenate(run_each(self.chart_.to_vectors, groups, n_jobs=self.n_jobs))
 
     def _to_curves(self, features: FloatArray) -> FloatArray:
         return self.chart_.to_curves(features)

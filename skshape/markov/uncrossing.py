@@ -22,14 +22,18 @@ def follow_without_crossing(
         moves, bodies = np.where(is_pinned[:, None], 0, goal - curve), np.arange(count)
         while True:
             x, y = np.array(as_path(curve + moves, closed).T, order="C")
-            found, one, other = find_crossings(x, y, 1)
-            if not found:
+            if not (n_crossings := find_crossings(x, y, count)[0]):
                 curve = curve + moves
                 break
-            met = np.unique(bodies.take([one, one + 1, other, other + 1], mode="wrap"))
-            if len(met) == 1:  # only rounding can make a body cross itself
+            # All crossings are met at once, so that the two sides of a symmetric shape fare alike.
+            before = bodies.copy()
+            for number in range(1, n_crossings + 1):
+                _, one, other = find_crossings(x, y, number)
+                met = bodies.take([one, one + 1, other, other + 1], mode="wrap")
+                bodies[np.isin(bodies, met)] = met.min()
+            if (bodies == before).all():  # only rounding can make a body cross itself
                 break
-            joined = np.isin(bodies, met)
-            bodies[joined] = met[0]
-            moves[joined] = 0 if is_pinned[joined].any() else moves[joined].mean(axis=0)
+            for body in np.unique(bodies[bodies != before]):
+                joined = bodies == body
+                moves[joined] = 0 if is_pinned[joined].any() else moves[joined].mean(axis=0)
     return curve

@@ -64,7 +64,7 @@ def fit_variation(
     curves = SmoothCurves.of(samples, comparison, n_jobs)
     template = fit_template(curves, comparison, upright, n_jobs=n_jobs)
     registration = template.register(curves, n_jobs=n_jobs)
-    chart = fit_registered_chart(registration, comparison)
+    chart = fit_registered_chart(registration, comparison, n_jobs)
     vectors = chart.to_vectors(registration.as_samples())
     modes, variances = principal_modes(vectors)
     mean = _simple_mean(chart, vectors)

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.data import scramble
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.registration import SmoothCurves, sample_finely, starts, warps
+from skshape.alignment.registration import SmoothCurves, peaks, sample_finely, warps
 from skshape.alignment.registration.splines import interpolate, read_curves, read_spline
 from skshape.alignment.registration.upright import axes_agree
 from tests.figures import KINDS, SQUARE, flower, polar
@@ -47,7 +47,21 @@ def test_best_correlations_are_signed_sums_of_singular_values(n_dims, rng):
     moments[:20, 1:] = 0  # as from straight lines
     values = np.linalg.svd(moments, compute_uv=False)
     values[:, -1] *= np.sign(np.linalg.det(moments))
-    assert_allclose(starts._best_correlations(moments), values.sum(axis=1), rtol=1e-4)
+    scores = np.empty(200)
+    peaks.best_correlations(moments.transpose(1, 2, 0).copy(), scores)
+    assert_allclose(scores, values.sum(axis=1), rtol=1e-4)
+
+
+@pytest.mark.parametrize("can_turn", [True, False])
+def test_peaks_are_found_between_the_points_of_the_grid(can_turn, rng):
+    tops = rng.uniform(0.02, 0.48, 5)
+    heights = 2 + np.cos(4 * np.pi * (np.arange(128) / 128 - tops[:, None]))
+    moments = np.eye(2)[..., None] / 2 * heights[:, None, None, None]
+    curves, _, found, best, between = peaks.find_peaks(moments, can_turn)
+    assert curves.tolist() == np.arange(5).repeat(2).tolist()
+    assert_allclose(found.reshape(5, 2), tops[:, None] + [0, 0.5], atol=1e-5)
+    assert_allclose(best, 3, atol=1e-4)
+    assert_allclose(between, np.tile(1.5 * np.eye(2), (10, 1, 1)), atol=1e-4)
 
 
 @pytest.mark.parametrize(("closed", "n_dims"), KINDS)
@@ -64,7 +78,7 @@ def test_warps_reach_the_minimum_that_a_general_optimiser_finds(closed, n_dims, 
         values = read_curves(fields[None], warp, closed).reshape(-1, 2, n_dims)
         gaps = values @ turn[:n_dims, :n_dims] - np.resize(mean, values.shape)
         squares, slopes = (gaps**2).sum(axis=(1, 2)), np.diff(warp) * n_edges
-        bending = warps._STIFFNESS * (slopes + 1 / slopes - 2).sum()
+        bending = warps.STIFFNESS * (slopes + 1 / slopes - 2).sum()
         return trapezoid(squares, warp * n_edges) / 2 + trapezoid(squares) / 2 + bending
 
     _, [found] = warps.fit_warps(fields[None], mean, np.empty(0, int), closed, True, None)

@@ -138,6 +138,13 @@ def test_symmetric_specimens_have_a_symmetric_mean_and_modes(rng):
     assert max(map(measured.asymmetry, shapes)) < 0.005
 
 
+def test_the_modes_of_symmetrised_arrowheads_are_symmetric(shared):
+    """A few of them register askew, and the first mode has to be kept from crossing itself."""
+    model = SE3MarkovModel().fit(list(map(measured.symmetrised, measured.outlines("Arrowheads"))))
+    shapes = [shape for mode in range(3) for shape in model.shape_along_mode(mode, [-2, 2])]
+    assert max(map(measured.asymmetry, shapes)) < 0.01
+
+
 @both_spaces
 def test_the_mean_of_noisy_ellipses_is_the_ellipse(Space, rng):
     ellipse, X = measured.noisy_ellipses(200, rng)

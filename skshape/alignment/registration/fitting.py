@@ -15,7 +15,7 @@ from skshape.alignment.registration.starts import (
     turn_angles,
 )
 from skshape.alignment.registration.template import Template
-from skshape.alignment.registration.upright import FIRM_HOLD, is_upright, needed_hold
+from skshape.alignment.registration.upright import FIRM_HOLD, axes_agree, is_mixed, needed_hold
 from skshape.alignment.registration.warps import with_directions
 from skshape.arrays import FloatArray, IntArray
 from skshape.parameters import check_option
@@ -39,24 +39,28 @@ def _by_centrality(curves: SmoothCurves) -> IntArray:
     return np.lexsort((*curves.points[:, 0].T, spectra.sum(axis=1).round(6), distances.round(6)))
 
 
-def _may_be_symmetric(template: Template, places: FloatArray | None) -> bool:
+def _may_be_symmetric(template: Template) -> bool:
     comparison = template.comparison
     is_outline = comparison.closed and template.rigid_mean.shape[1] == 2
-    is_free = places is None and comparison.align is not None and comparison.normalize_rotation
-    return is_outline and is_free and not comparison.mirror
+    is_free = comparison.align is not None and comparison.normalize_rotation
+    return is_outline and is_free and not comparison.mirror and not len(template.anchors)
 
 
 def _without_chance_asymmetry(mean: FloatArray, squared_error: float) -> FloatArray:
     """Shrink a mean towards its mirror image, as far as its sampling error explains the difference.
 
     Where specimens share no plan, as flakes do not, a chance lean of the mean would decide which
-    way round some of them go, and another sample would decide otherwise.
+    way round some of them go, and another sample would decide otherwise. Any columns after the
+    first two are directions.
     """
     comparison = Comparison(len(mean), True, "start", False, False, True, True)
-    image = (mean * [-1, 1])[None, ::-1]
-    lean = (mean - find_starts(image, mean, comparison, Hold()).read(image, True)[0]) / 2
-    share = min(_CHANCE * squared_error / (np.square(lean).sum() + 1e-300), 1)
-    return standardize(mean - share * lean)[0]
+    points = standardize(mean[:, :2])[0]
+    starts = find_starts((points * [-1, 1])[None, ::-1], points, comparison, Hold())
+    pairs = np.hsplit(mean[::-1], mean.shape[1] // 2)
+    # The image is read backwards, so its directions are reversed as well as reflected.
+    images = (pair * signs for pair, signs in zip(pairs, [(-1, 1), (1, -1)], strict=False))
+    lean = (mean - np.hstack([starts.read(image[None], True)[0] for image in images])) / 2
+    return mean - lean * min(_CHANCE * squared_error / (np.square(lean).sum() + 1e-300), 1)
 
 
 def _settle(
@@ -84,16 +88,19 @@ def _settle(
 
 
 def _fit_rigid(
-    blank: Template, guides: FloatArray, places: FloatArray | None, n_jobs: int | None
-) -> tuple[Template, float]:
-    """Settle from each of the most central curves, and keep the mean that fits best."""
-    closed, seeds = blank.comparison.closed, guides[:_N_SEEDS]
-    if places is not None:  # a seed must have its landmarks where the anchors are
-        starts = blank._replace(rigid_mean=seeds[0]).find_starts(guides[:1], places[:1])
-        seeds = standardize(starts.read(guides[:1], closed) @ starts.rotations)[0]
-    trials = [blank._replace(rigid_mean=seed) for seed in seeds]
+    blanks: list[Template], guides: FloatArray, places: FloatArray | None, n_jobs: int | None
+) -> list[tuple[Template, float]]:
+    """Settle each blank from each of the most central curves, and keep its mean that fits best."""
+    closed, seeds = blanks[0].comparison.closed, guides[:_N_SEEDS]
+    trials = []
+    for blank in blanks:
+        if places is not None:  # a seed must have its landmarks where the anchors are
+            starts = blank._replace(rigid_mean=guides[0]).find_starts(guides[:1], places[:1])
+            seeds = standardize(starts.read(guides[:1], closed) @ starts.rotations)[0]
+        trials += [blank._replace(rigid_mean=seed) for seed in seeds]
     results = run_each(_settle, trials, guides, places, n_jobs=n_jobs)
-    return results[first_least(np.array([100 * misfit for _, misfit in results]))]
+    groups = [results[rows] for rows in batches(len(results), len(seeds))]
+    return [own[first_least(np.array([100 * misfit for _, misfit in own]))] for own in groups]
 
 
 def _from_farthest_point(mean: FloatArray) -> FloatArray:
@@ -125,7 +132,10 @@ def _elastic_mean(fields: FloatArray, warps: FloatArray, template: Template) -> 
     if closed:
         average, even = (np.r_[row[:-1] - 1, row[:-1], row + 1] for row in (average, even))
     centred = interpolate(even_positions(count, closed), average, even)
-    return read_curves(vectors.mean(axis=0).reshape(1, count, -1), centred, closed)[0]
+    mean = read_curves(vectors.mean(axis=0).reshape(1, count, -1), centred, closed)[0]
+    if _may_be_symmetric(template):
+        return _without_chance_asymmetry(mean, vectors.var(axis=0).sum() / n_curves)
+    return mean
 
 
 def _fit_elastic(
@@ -182,15 +192,15 @@ def fit_template(
         return curves.guides[rows], None if places is None else places[rows]
 
     some = spread(_MOST_CURVES)
-    blank = Template(comparison, False, Hold(), anchors, some[0][0], None, False)
-    if upright in ("auto", False):
-        template, misfit = _fit_rigid(blank, *some, n_jobs)
-    if is_upright(template, *some) if upright == "auto" else upright:
-        blank = blank._replace(upright=True, hold=Hold(FIRM_HOLD, slack=1.0))
-        template, misfit = _fit_rigid(blank, *some, n_jobs)
-    if _may_be_symmetric(template, places):
+    free = Template(comparison, False, Hold(), anchors, some[0][0], None, False)
+    blanks = [free] if upright in ("auto", False) else []
+    if axes_agree(some[0]) if upright == "auto" else upright:
+        blanks.append(free._replace(upright=True, hold=Hold(FIRM_HOLD, slack=1.0)))
+    fits = _fit_rigid(blanks, *some, n_jobs)
+    template, misfit = fits[0] if len(fits) > 1 and is_mixed(fits[0][0], *some) else fits[-1]
+    if _may_be_symmetric(template):
         mean = _without_chance_asymmetry(template.rigid_mean, 2 * misfit / len(some[0]))
-        template = template._replace(rigid_mean=mean)
+        template = template._replace(rigid_mean=standardize(mean)[0])
     if comparison.closed and comparison.align is not None and places is None:
         template = template._replace(rigid_mean=_from_farthest_point(template.rigid_mean))
     if upright == "auto" and template.upright:

@@ -93,11 +93,17 @@ class SmoothCurves(NamedTuple):
         cls, samples: Samples, comparison: Comparison, n_jobs: int | None = None
     ) -> "SmoothCurves":
         """Smooth evenly sampled curves. Coarse ones are filled in by a spline."""
-        if comparison.align is None:
-            points = samples.in_input_coordinates()
-            return cls(standardize(points)[0], points)
         groups = map(samples.take, batches(len(samples.points), 128))
         parts = run_each(_smooth, groups, comparison, n_jobs=n_jobs)
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def from_curves(
+        cls, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None = None
+    ) -> "SmoothCurves":
+        """Sample and smooth checked curves, a batch at a time."""
+        groups = [curves[rows] for rows in batches(len(curves), 128)]
+        parts = run_each(_sample_and_smooth, groups, comparison, n_jobs=n_jobs)
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, index: slice | np.ndarray) -> "SmoothCurves":
@@ -105,7 +111,14 @@ class SmoothCurves(NamedTuple):
         return SmoothCurves(self.guides[index], self.points[index])
 
 
+def _sample_and_smooth(curves: list[FloatArray], comparison: Comparison) -> SmoothCurves:
+    return _smooth(sample_finely(curves, comparison), comparison)
+
+
 def _smooth(samples: Samples, comparison: Comparison) -> SmoothCurves:
+    if comparison.align is None:
+        points = samples.in_input_coordinates()
+        return SmoothCurves(standardize(points)[0], points)
     closed, points = comparison.closed, samples.points.copy()
     points[samples.mirrored, :, 0] *= -1
     if closed:  # so that an outline runs anticlockwise again

@@ -25,19 +25,24 @@ def read_spline(
         position = positions[row] - np.floor(positions[row]) if closed else positions[row]
         tail = min(max(int(position * n_edges), 0), n_edges - 1)
         share = position * n_edges - tail
-        for column in range(n_columns):
-            start, end = curve[tail, column], curve[tail + 1 - count, column]
-            before, after = 2 * start - end, 2 * end - start
-            if closed or tail > 0:
-                before = curve[tail - 1, column]
-            if closed or tail + 2 < count:
-                after = curve[tail + 2 - count, column]
-            linear, cubic = end - before, 3 * (start - end) + after - before
-            square = 2 * before - 5 * start + 4 * end - after
-            values[row, column] = start + 0.5 * share * (linear + share * (square + share * cubic))
-            slopes[row, column] = (
-                0.5 * n_edges * (linear + share * (2 * square + 3 * share * cubic))
-            )
+        rest = 1 - share
+        # The weights of the points before the edge, at its head, and after it, against its tail.
+        w0, w3 = -0.5 * share * rest**2, -0.5 * share**2 * rest
+        w2 = share * (0.5 + share * (2 - 1.5 * share))
+        d0, d3 = rest * (1.5 * share - 0.5), share * (1.5 * share - 1)
+        d2 = 0.5 + share * (4 - 4.5 * share)
+        before, head = tail - 1 if tail else count - 1, tail + 1 if tail + 1 < count else 0
+        after = head + 1 if head + 1 < count else 0
+        if not closed and tail == 0:  # an open curve goes straight on
+            w0, w2, d0, d2 = 0.0, w2 - w0, 0.0, d2 - d0
+        if not closed and after == 0:
+            w3, w2, d3, d2 = 0.0, w2 + 2 * w3, 0.0, d2 + 2 * d3
+        for column in range(n_columns):  # unsigned indices need no test for wrapping
+            here = curve[np.uintp(tail), column]
+            x0, x2 = curve[np.uintp(before), column] - here, curve[np.uintp(head), column] - here
+            x3 = curve[np.uintp(after), column] - here
+            values[row, column] = here + w0 * x0 + w2 * x2 + w3 * x3
+            slopes[row, column] = n_edges * (d0 * x0 + d2 * x2 + d3 * x3)
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import fft
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.registration.peaks import TIE, find_peaks
 from skshape.alignment.registration.smoothing import low_pass_gains, standardize
 from skshape.alignment.registration.splines import even_positions, read_curves
 from skshape.arrays import BoolArray, FloatArray, IntArray
@@ -14,7 +15,6 @@ from skshape.se3.motions import nearest_rotations
 UPRIGHT_TURN = np.radians(45)
 _DIRECTION_WEIGHT, _DIRECTION_HARMONIC = 0.4, 12
 _CONFIDENCE = 6.0  # a start that is worse by the mean misfit is less likely by e to this power
-_TIE = 1e-7
 
 
 class Hold(NamedTuple):
@@ -77,47 +77,11 @@ def _waves(curves: FloatArray) -> np.ndarray:
     count = curves.shape[-2]
     harmonics = np.arange(count // 2 + 1)
     slopes = _DIRECTION_WEIGHT * harmonics * low_pass_gains(harmonics, _DIRECTION_HARMONIC)
-    waves = fft.rfft(curves.swapaxes(-1, -2)) * np.hypot(1, slopes)
-    squares = (waves.real**2 + waves.imag**2).sum(axis=(-2, -1), keepdims=True)
-    return waves / np.sqrt(2 * squares / count)
-
-
-def _best_correlations(moments: FloatArray) -> FloatArray:
-    """Give the greatest trace that a rotation can give to each matrix, without finding it."""
-    if moments.shape[-1] == 2:
-        cosine = moments[..., 0, 0] + moments[..., 1, 1]
-        return np.sqrt(cosine**2 + (moments[..., 1, 0] - moments[..., 0, 1]) ** 2)
-    # It is the largest root of Horn's quartic, which Newton's method reaches from above.
-    minors = np.cross(moments, np.roll(moments, 1, axis=-2))
-    squares, pairs = (np.einsum("...ij,...ij", each, each) for each in (moments, minors))
-    determinants = np.einsum("...i,...i", moments[..., 0, :], minors[..., 2, :]) * -1
-    roots = np.sqrt(squares + 2 * np.sqrt(3 * pairs))
-    for _ in range(12):
-        excess = roots**2 - squares
-        values = np.maximum(excess**2 - 8 * determinants * roots - 4 * pairs, 0)
-        roots -= values / np.maximum(4 * roots * excess - 8 * determinants, 1e-9)
-    return roots
-
-
-def _peaks(scores: FloatArray, moments: FloatArray) -> tuple[np.ndarray, ...]:
-    """List the peaks over starts of (n_curves, n_readings, n_starts), between the grid's points.
-
-    Returns each peak's curve, reading, start, height and moments.
-    """
-    _, n_readings, n_starts = scores.shape
-    # A slight tilt settles the ties of symmetric shapes, whatever the rounding.
-    tilt = np.cos(2 * np.pi * np.arange(n_starts) / n_starts - 0.3) - np.arange(n_readings)[:, None]
-    scores = scores + _TIE * tilt
-    curve, reading, at = np.nonzero(
-        (scores >= np.roll(scores, 1, axis=2)) & (scores >= np.roll(scores, -1, axis=2))
-    )
-    around = curve[:, None], reading[:, None], (at[:, None] + [-1, 0, 1]) % n_starts
-    before, here, after = scores[around].T
-    shift = 0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-300)
-    weights = np.column_stack([shift * (shift - 1) / 2, 1 - shift**2, shift * (shift + 1) / 2])
-    heights = here + 0.25 * shift * (after - before)
-    between = np.einsum("ck,ckij->cij", weights, moments[around])
-    return curve, reading, (at + shift) / n_starts, heights, between
+    waves = np.ascontiguousarray(fft.rfft(curves.swapaxes(-1, -2)))
+    parts = waves.view(np.float64)  # real numbers are scaled several times faster
+    parts *= np.hypot(1, slopes).repeat(2)
+    parts *= np.sqrt(count / 2 / np.einsum("...ih,...ih", parts, parts))[..., None, None]
+    return waves
 
 
 def _choose(
@@ -128,11 +92,11 @@ def _choose(
     Being upright only chooses among the peaks and does not move them, so a specimen that is laid
     down a little askew gets the same points. One with no peak nearby may stay as it lies.
     """
-    kinds = [_peaks(_best_correlations(moments), moments)] if can_turn else []
+    kinds = [find_peaks(moments, True)] if can_turn else []
     if hold.factor > 1 or not can_turn:
-        kinds.append(_peaks(np.einsum("...ii", moments), moments))
+        kinds.append(find_peaks(moments, False))
     curve, reading, start, height, between = map(np.concatenate, zip(*kinds, strict=True))
-    misfits = np.where(allowed[curve, reading], np.maximum(1 + 2 * _TIE - height, _TIE), 1e9)
+    misfits = np.where(allowed[curve, reading], np.maximum(1 + 2 * TIE - height, TIE), 1e9)
     is_held = hold.factor > 1 and can_turn
     costs = hold.costs(misfits, nearest_rotations(between)) if is_held else misfits
     order = np.lexsort((costs, curve))
@@ -143,7 +107,7 @@ def _choose(
         weights = np.maximum(np.exp(-_CONFIDENCE * excess) - 0.02, 0)
         kept = np.flatnonzero(weights)
         weights = (weights / np.bincount(curve, weights)[curve])[kept]
-    unturned = np.broadcast_to(np.eye(moments.shape[-1]), between[kept].shape)
+    unturned = np.broadcast_to(np.eye(between.shape[-1]), between[kept].shape)
     rotations = nearest_rotations(between[kept]) if can_turn else unturned
     return curve[kept], reading[kept], start[kept], rotations, misfits[kept], weights
 
@@ -152,7 +116,7 @@ def _shifted_moments(guides: FloatArray, mean: FloatArray, backwards: bool) -> F
     """Correlate each axis of the mean with each of an outline, from each of its starts."""
     waves = _waves(guides)[:, None]
     products = _waves(mean).conj()[:, None] * (waves.conj() if backwards else waves)
-    return np.moveaxis(fft.irfft(products, len(mean)), -1, 1)
+    return fft.irfft(products, len(mean))
 
 
 def find_starts(
@@ -183,9 +147,9 @@ def find_starts(
         each = [by_way[way] for way in readings[:, 1]]
     else:
         spaced = (read_curves(guides, places, closed) for places in positions.swapaxes(0, 1))
-        each = [(mean.T @ standardize(curves)[0])[:, None] for curves in spaced]
-    moments = np.stack(each, axis=1)
-    moments[:, readings[:, 0], ..., 0] *= -1
+        each = [(mean.T @ standardize(curves)[0])[..., None] for curves in spaced]
+    moments = np.ascontiguousarray(np.stack(each, axis=1))
+    moments[:, readings[:, 0], :, 0] *= -1
     curves, reading, start, rotations, misfits, weights = _choose(
         moments, allowed, comparison.normalize_rotation, hold, hedge
     )

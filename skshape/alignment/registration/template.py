@@ -21,7 +21,12 @@ from skshape.alignment.registration.starts import (
     turn_angles,
     with_reflections,
 )
-from skshape.alignment.registration.warps import fit_warps, with_directions
+from skshape.alignment.registration.warps import (
+    LIMB_STIFFNESS,
+    STIFFNESS,
+    fit_warps,
+    with_directions,
+)
 from skshape.alignment.warping import fit_rotations
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import require_alike
@@ -155,11 +160,12 @@ class Template(NamedTuple):
         assert mean is not None
         require_alike(mean.shape, (guides.shape[1], 2 * guides.shape[2]))
         closed, anchors = comparison.closed, self.anchors * grid_step(comparison)
+        stiffness = LIMB_STIFFNESS if self.has_limbs else STIFFNESS
 
         def slide(starts: Starts, begun: FloatArray | None) -> tuple[FloatArray, FloatArray]:
             fields = with_directions(starts.read(guides, closed), closed)
             warps, costs = fit_warps(
-                fields, mean, anchors, closed, comparison.normalize_rotation, begun
+                fields, mean, anchors, closed, comparison.normalize_rotation, begun, stiffness
             )
             return warps, self.hold.costs(costs, starts.rotations)
 

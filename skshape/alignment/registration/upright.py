@@ -36,19 +36,17 @@ def axes_agree(guides: FloatArray) -> bool:
     return False
 
 
-def is_upright(free: Template, guides: FloatArray, places: FloatArray | None) -> bool:
-    """Judge a sample, given the template that it has when its curves may turn freely.
+def is_mixed(free: Template, guides: FloatArray, places: FloatArray | None) -> bool:
+    """Tell whether about half of a sample whose axes agree lies upside down.
 
-    Axes also agree where half of the specimens lie upside down. Those all gain much by turning,
+    ``free`` is its template when curves may turn freely. Such specimens all gain much by turning,
     whereas nearly symmetric specimens that are turned by chance gain anything from nothing up.
     """
-    if not axes_agree(guides):
-        return False
     misfits = free.find_starts(guides, places).misfits
     gains = free._replace(hold=Hold(1e6, 1.0)).find_starts(guides, places).misfits - misfits
     gains = gains[gains > 0]
     is_many = len(guides) / 4 <= len(gains) <= 3 * len(guides) / 4
-    return not (is_many and gains.mean() > max(2 * gains.std(), misfits.mean()))
+    return is_many and gains.mean() > max(2 * gains.std(), misfits.mean())
 
 
 def needed_hold(held: Template, guides: FloatArray, places: FloatArray | None) -> Hold:

@@ -12,7 +12,7 @@ from skshape.alignment.registration.splines import read_spline
 from skshape.arrays import BoolArray, FloatArray
 from skshape.compiling import kernel
 
-_STIFFNESS = 0.2
+STIFFNESS, LIMB_STIFFNESS = 0.5, 0.2  # limbs differ in length, so their points must slide further
 _DIRECTION_WEIGHT = 0.5  # a turn of one radian counts as a move of this many RMS radii
 _DIRECTION_HARMONIC = 24
 _MOST_STEPS = 40
@@ -203,6 +203,7 @@ def fit_warps(
     closed: bool,
     can_turn: bool,
     begun: FloatArray | None,
+    stiffness: float = STIFFNESS,
 ) -> tuple[FloatArray, FloatArray]:
     """Give the positions (n_curves, n_edges + 1) on each curve that match the mean's points.
 
@@ -218,4 +219,4 @@ def fit_warps(
     n_planes = 0 if not can_turn else 1 if mean.shape[1] == 4 else 3
     can_shift = closed and not len(anchors)
     mean = np.require(mean, np.float64, ["C", "W"])
-    return warps, _fit_warps(fields, mean, warps, pinned, can_shift, n_planes, _STIFFNESS)
+    return warps, _fit_warps(fields, mean, warps, pinned, can_shift, n_planes, stiffness)
