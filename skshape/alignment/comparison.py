@@ -165,11 +165,13 @@ class Comparison(NamedTuple):
         """
         n_curves, n_readings = readings.shape[:2]
         require_alike(readings.shape[2:], template.shape)
-        flat = np.require(readings, None, ["C", "W"]).reshape(-1, *template.shape)
-        template = np.require(template, None, ["C", "W"])
         best: IntArray = np.zeros(n_curves, np.int64)
         if n_readings > 1:
-            best = first_least(self.costs(template, flat).reshape(n_curves, n_readings))
-        return best, match_paths(
-            template, flat, n_readings * np.arange(n_curves) + best, *self._rules()
-        )
+            costs = self.costs(template, readings.reshape(-1, *template.shape))
+            best = first_least(costs.reshape(n_curves, n_readings))
+        return best, self.pair_paths(template[None], readings[np.arange(n_curves), best])
+
+    def pair_paths(self, queries: FloatArray, others: FloatArray) -> IntArray:
+        """Give the point of each of ``others`` for each point of its query, or of the only one."""
+        queries, others = (np.require(each, np.float32, ["C", "W"]) for each in (queries, others))
+        return match_paths(queries, others, *self._rules())

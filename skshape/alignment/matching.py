@@ -48,9 +48,9 @@ def fill_costs(
 
     Differences, rather than a matrix product, give exactly zero for equal descriptors and the
     same bits in any batch. Blocks of four by two points keep the sums in registers. Only
-    the listed ``features`` count, if there is a list.
+    the listed ``features`` count, if there is a list. With a third axis, each lane has its own query.
     """
-    n_rows, n_features = query.shape
+    n_rows, n_features = query.shape[0], query.shape[1]
     n_columns, pitch = len(tile) // n_features, len(costs) // n_rows
     for i0 in range(0, n_rows, 4):
         i1, i2, i3 = min(i0 + 1, n_rows - 1), min(i0 + 2, n_rows - 1), min(i0 + 3, n_rows - 1)
@@ -137,31 +137,32 @@ def match_costs(
 
 @kernel
 def _match_paths(
-    query: FloatArray, gallery: FloatArray, members: IntArray, tolls: FloatArray, anchored: bool
+    queries: FloatArray, others: FloatArray, tolls: FloatArray, anchored: bool
 ) -> IntArray:
-    n_points, n_features = query.shape
-    tile, costs = empty_rows(n_points * n_features), empty_rows(n_points * n_points)
-    totals = empty_rows(n_points * (n_points + 1))
-    paths = np.empty((len(members), n_points), np.int64)
-    for first in range(0, len(members), N_LANES):
-        pack(gallery, members, first, tile)
-        fill_costs(query, tile, costs)
+    _, n_points, n_features = queries.shape
+    asked, tile = empty_rows(n_points * n_features), empty_rows(n_points * n_features)
+    costs, totals = empty_rows(n_points * n_points), empty_rows(n_points * (n_points + 1))
+    paths, members = np.empty((len(others), n_points), np.int64), np.arange(len(others))
+    for first in range(0, len(others), N_LANES):
+        if not first or len(queries) > 1:
+            pack(queries, members[: len(queries)], first, asked)
+        pack(others, members, first, tile)
+        fill_costs(asked.reshape(n_points, n_features, N_LANES), tile, costs)
         fill_paths(costs, (n_points, 1), tolls, anchored, totals, paths[first:])
     return paths
 
 
 def match_paths(
-    query: FloatArray, gallery: FloatArray, members: IntArray, penalty: float, anchored: bool
+    queries: FloatArray, others: FloatArray, penalty: float, anchored: bool
 ) -> IntArray:
-    """Give, for each point of the query, the matching point of each of ``gallery[members]``.
+    """Give, for each point of each query, the matching point of its other. One query serves all.
 
     Costs are not rounded here, since a tie between two paths would let the pose decide.
     """
-    if len(query) <= MOST_MATCHED_WHOLE:
-        tolls = np.array([0, penalty, np.inf], np.float32)
-        return _match_paths(query, gallery, members, tolls, anchored)
-    others, paths = gallery[members], np.empty((len(members), len(query)), np.int64)
-    pair = coarsen(query, anchored), coarsen(others, anchored)
-    coarse = match_paths(*pair, np.arange(len(members)), penalty, anchored)
-    refine(query[None], by_feature(others), coarse[None], penalty, anchored, paths)
+    if queries.shape[1] <= MOST_MATCHED_WHOLE:
+        return _match_paths(queries, others, np.array([0, penalty, np.inf], np.float32), anchored)
+    coarse = match_paths(coarsen(queries, anchored), coarsen(others, anchored), penalty, anchored)
+    paths, runs = np.empty(others.shape[:2], np.int64), by_feature(others)
+    for query, own in enumerate(batches(len(others), len(others) // len(queries))):
+        refine(queries[query, None], runs[own], coarse[None, own], penalty, anchored, paths[own])
     return paths

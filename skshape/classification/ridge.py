@@ -13,6 +13,7 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.threads import batches
 
 MAX_CENTRES = 3000  # their kernel matrix takes 72 MB, and a second to factorise
+_MOST_EXACT = 5 * MAX_CENTRES // 3  # curves, up to which Nyström's approximation saves no time
 _STRENGTHS = (0.003, 0.03, 0.3)  # accuracy changes slowly, so one a decade is enough
 _WIDTH = 3.0  # the squared distance between two training curves is 2 on average
 _MOST_SCORES = 2**23  # that are held out, for memory's sake
@@ -107,14 +108,14 @@ def fit_kernel_ridge(
 ) -> KernelRidge:
     """Fit at the strength whose leave-one-out error is least.
 
-    Past `MAX_CENTRES` curves, Nyström's approximation keeps time and memory linear in them.
+    Past 5,000 curves, Nyström's approximation keeps time and memory linear in them.
     """
     n_curves, n_classes = len(labels), labels.max() + 1
     targets = csr_array((np.ones(n_curves), labels, np.arange(n_curves + 1)))
-    centres = features[:MAX_CENTRES].astype(np.float64)
+    is_exact = n_curves <= _MOST_EXACT
+    centres = features[: None if is_exact else MAX_CENTRES].astype(np.float64)
     rows = np.sort(rng.permutation(n_curves)[: min(len(centres), _MOST_SCORES // n_classes)])
     kernel = squared_distances(centres, centres)
-    is_exact = n_curves == len(centres)
     squares = (
         kernel[rows] if is_exact else squared_distances(features[rows], features[:MAX_CENTRES])
     )

@@ -61,25 +61,38 @@ class PixelFilter(NamedTuple):
         pixel = max(self.pixel * radius, _OWN_SHARE * own_pixel)
         points, centre, length, start, way = _arranged(curve, closed)
         n_edges = fft.next_fast_len(max(int(length / pixel), 8))
-        for _ in range(3):  # each average takes more of the stairs out of the arc length
-            points = average_bins(points, n_edges + (not closed), closed)
+        points = _average_stairs(points, n_edges + (not closed), closed)
         # A uniform error of one pixel's width, once for each pixel of length.
         cutoff = _THRESHOLD**2 * pixel**3 / (12 * length)
         shrink = _shrink_outline if closed else _shrink_open_curve
         points = shrink(points.view(complex)[:, 0], cutoff, max(n_edges, _LEAST_VERTICES))
-        if closed:
-            order = way * (np.arange(len(points)) - round(start * len(points)))
-            points = points.take(order, mode="wrap")
-        elif way < 0:
-            points = points[::-1]
-        return (points + complex(*centre)).view(float).reshape(-1, 2)
+        first = -way * round(start * len(points)) if closed else min(way, 0)
+        return _put_back(points, centre, first % len(points), way)
 
 
 @kernel
 def _arranged(curve: FloatArray, closed: bool) -> tuple[FloatArray, FloatArray, float, float, int]:
-    cleaned = drop_repeats_and_spurs(curve, closed)
-    vertices, centre, _, start, way = arrange(cleaned, closed, True, False, False)
+    cleaned, no = drop_repeats_and_spurs(curve, closed), len(curve) < 0
+    vertices, centre, _, start, way = arrange(cleaned, closed, not no, no, no)
     return vertices, centre, path_lengths(vertices, closed)[-1], start, way
+
+
+@kernel
+def _average_stairs(points: FloatArray, n_points: int, closed: bool) -> FloatArray:
+    for _ in range(3):  # each average takes more of the stairs out of the arc length
+        points = average_bins(points, n_points, closed)
+    return points
+
+
+@kernel
+def _put_back(points: np.ndarray, centre: FloatArray, source: int, way: int) -> FloatArray:
+    curve = np.empty((len(points), 2))
+    for row in range(len(points)):
+        curve[row, 0] = points[source].real + centre[0]
+        curve[row, 1] = points[source].imag + centre[1]
+        source = 0 if source + way == len(points) else source + way
+        source = len(points) - 1 if source < 0 else source
+    return curve
 
 
 @kernel
@@ -98,8 +111,8 @@ def _shrink_harmonics(harmonics: np.ndarray, cutoff: float, n_vertices: int) -> 
 
 
 def _shrink_outline(points: np.ndarray, cutoff: float, n_edges: int) -> np.ndarray:
-    harmonics = _shrink_harmonics(fft.fft(points, norm="forward"), cutoff, n_edges)
-    return fft.ifft(harmonics, norm="forward")
+    harmonics = _shrink_harmonics(np.fft.fft(points, norm="forward"), cutoff, n_edges)
+    return np.fft.ifft(harmonics, norm="forward")
 
 
 def _shrink_open_curve(points: np.ndarray, cutoff: float, n_edges: int) -> np.ndarray:

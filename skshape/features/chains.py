@@ -45,9 +45,9 @@ def match_members(
         nearest = nearest[:, np.arange(1 + N_NEIGHBOURS) % len(classmates)]
         members[seeds] = classmates[nearest]
         readings[seeds] = first_least(costs[np.arange(len(seeds))[:, None], nearest])
-    for seed in range(n_chains):
-        others = descriptors[members[seed, 1:], readings[seed, 1:], None]
-        paths[seed, 1:] = comparison.paths(descriptors[seed, 0], others)[1]
+    for rank in range(1, 1 + N_NEIGHBOURS):
+        others = descriptors[members[:, rank], readings[:, rank]]
+        paths[:, rank] = comparison.pair_paths(descriptors[:n_chains, 0], others)
     return members, readings, paths
 
 

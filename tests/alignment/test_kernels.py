@@ -91,7 +91,7 @@ def test_bands_find_nearly_the_best_path(n_points, penalty, closed, rng):
     costs = match_costs(curves, others, penalty, not closed)
     assert_allclose(costs, match_costs(others, curves, penalty, not closed).T, atol=1e-6)
     assert_allclose(np.diag(costs), 0, atol=1e-6)
-    paths = match_paths(curves[0], others, np.arange(3), penalty, not closed)
+    paths = match_paths(curves[:1], others, penalty, not closed)
     assert_allclose(paths[0] % n_points, (np.arange(n_points) + shift) % n_points)
     for path, other, cost in zip(paths[1:], others[1:], costs[0, 1:], strict=True):
         assert path[-1] - path[0] == n_points - 1
@@ -106,7 +106,7 @@ def test_bands_find_nearly_the_best_path(n_points, penalty, closed, rng):
 @pytest.mark.parametrize("anchored", [True, False])
 def test_paths_go_round_once_and_are_the_best_from_their_start(anchored, rng):
     query, gallery = rng.random((7, 3), np.float32), rng.random((19, 7, 3), np.float32)
-    paths = match_paths(query, gallery, np.arange(19), 0.05, anchored)
+    paths = match_paths(query[None], gallery, 0.05, anchored)
     assert anchored == (paths[:, 0] == 0).all()
     for path, other in zip(paths, gallery, strict=True):
         trials, tolls = every_path(7, [path[0]], 0.05)
@@ -119,8 +119,16 @@ def test_paths_go_round_once_and_are_the_best_from_their_start(anchored, rng):
 def test_paths_find_every_shift(penalty, rng):
     query = rng.random((21, 4), np.float32)
     gallery = np.stack([np.roll(query, shift, axis=0) for shift in range(21)])
-    paths = match_paths(query, gallery, np.arange(21), penalty, False)
+    paths = match_paths(query[None], gallery, penalty, False)
     assert_allclose(paths, np.add.outer(np.arange(21), np.arange(21)))
+
+
+@pytest.mark.parametrize("n_points", [20, 160])
+def test_each_pair_gets_the_path_that_it_gets_alone(n_points, rng):
+    queries, others = rng.random((2, 19, n_points, 4), np.float32)
+    pairs = zip(queries[:, None], others[:, None], strict=True)
+    alone = np.vstack([match_paths(*pair, 0.05, False) for pair in pairs])
+    assert_allclose(match_paths(queries, others, 0.05, False), alone)
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-3, 0), (1e3, 0), (1, 50)])
