@@ -6,7 +6,7 @@ Only the logs' translations are kept. Those of neighbouring lags already imply t
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 from skshape.se3.translations import fill_step_translations
 
 _ALONG = 0.7  # the weight of offsets along the tangent, against those across it
@@ -14,7 +14,7 @@ _SHORT_FIRST = 0.35  # lags are weighted by lag ** -_SHORT_FIRST
 _FLAT = 0.02  # offsets across the tangent below this are noise, and are not scaled up
 
 
-@kernel
+@inner_kernel
 def _set_offsets(
     points: FloatArray,
     tangents: FloatArray,

@@ -202,7 +202,7 @@ def restart_in_phase(outline: FloatArray, n_marks: int) -> FloatArray:
     weighted by how sharp and how far out it is, does not.
     """
     count, n_dims = outline.shape
-    lengths, farthest, phase = path_lengths(outline, True), 0.0, 0j
+    lengths, farthest, phase = path_lengths(outline, np.bool_(True)), 0.0, 0j
     for axis in range(n_dims):
         farthest += outline[0, axis] ** 2
     for row in range(count):
@@ -220,7 +220,9 @@ def restart_in_phase(outline: FloatArray, n_marks: int) -> FloatArray:
             phase += weight * np.exp(2j * np.pi * n_marks * lengths[row] / lengths[-1])
     # On a circle the phases cancel, and the start stays where it is.
     start = (np.angle(phase + 1e-3) / (2 * np.pi * n_marks)) % 1 * lengths[-1]
-    tail = min(np.searchsorted(lengths, start, side="right"), count) - 1
+    tail = 0
+    while tail + 1 < count and lengths[tail + 1] <= start:
+        tail += 1
     share = (start - lengths[tail]) / (lengths[tail + 1] - lengths[tail] + 1e-300)
     restarted = np.empty((count + 1, n_dims))
     for axis in range(n_dims):

@@ -6,7 +6,7 @@ Its edges run in eight directions, and its straight runs are whole numbers of pi
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 from skshape.curves.arranging import centre_polygon, drop_repeats_and_spurs, path_lengths
 
 _TOLERANCE = 0.03  # of a pixel: coordinates may have been rounded in a text file
@@ -50,7 +50,7 @@ def _straight_runs(curve: FloatArray, closed: bool) -> tuple[FloatArray, IntArra
     return lengths[:count], directions[:count]
 
 
-@kernel
+@inner_kernel
 def _fits_grid(
     lengths: FloatArray, directions: IntArray, is_stair: np.ndarray, pixel: float, axes: int
 ) -> bool:
@@ -87,7 +87,10 @@ def measure_pixel(curve: FloatArray, closed: bool) -> tuple[float, float]:
         is_stair[run] = (into - 4) * (out - 4) < 0
         if is_stair[run]:
             shortest_stair = min(shortest_stair, lengths[run])
-    for pixel in (shortest_stair, shortest_stair / _ROOT_2, lengths.min() * _ROOT_2):
+    shortest = np.inf
+    for length in lengths:
+        shortest = min(shortest, length)
+    for pixel in (shortest_stair, shortest_stair / _ROOT_2, shortest * _ROOT_2):
         for axes in range(2 if _LEAST_RADIUS * pixel <= radius else 0):
             if _fits_grid(lengths, directions, is_stair, pixel, axes):
                 return pixel, radius

@@ -110,7 +110,7 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
 
         Returns
         -------
-        ndarray of shape (n_curves, n_features_out_)
+        ndarray of shape (n_curves, n_features_out)
         """
         curves, comparison = self._check_training(X)
         labels, rng = _classes_of(y, len(curves)), check_random_state(self.random_state)
@@ -136,7 +136,7 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
 
         Returns
         -------
-        ndarray of shape (n_curves, n_features_out_)
+        ndarray of shape (n_curves, n_features_out)
         """
         curves = self._check_new(X)
         return self.features_.transform_curves(curves, self.comparison_, self.n_jobs).astype(float)
@@ -154,7 +154,7 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
 
         Returns
         -------
-        ndarray of str, shape (n_features_out_,)
+        ndarray of str, shape (n_features_out,)
         """
         check_is_fitted(self)
         n_prototypes = len(self.features_.prototypes)
