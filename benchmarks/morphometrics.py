@@ -2,7 +2,7 @@
 
 import re
 import time
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -243,28 +243,29 @@ def flakes_section():
     print_table("The flakes' published analysis", header, rows)
 
 
+def many_arrowheads(count):
+    rng, X = np.random.default_rng(0), list(map(np.ascontiguousarray, outlines("Arrowheads")))
+    return [X[index] * rng.normal(1, 0.03, 2) for index in rng.integers(len(X), size=count)]
+
+
 def speed_section(count=10_000):
     from ktch.landmark import GeneralizedProcrustesAnalysis, define_curve_sliders
 
-    rng = np.random.default_rng(0)
-    X = [outlines("Arrowheads")[k] * rng.normal(1, 0.03, 2) for k in rng.integers(738, size=count)]
+    X = many_arrowheads(count)
     # ktch is given its 64 points ready made, from the tip, and slides all but that one.
-    even = [resample(curve, 64, closed=True) for curve in anticlockwise(X[: count // 20])]
-    even = np.stack([np.roll(curve, -curve[:, 1].argmax(), axis=0).ravel() for curve in even])
+    even = [resample(curve, 64, closed=True) for curve in from_one_end(X[: count // 50])]
+    sliding = GeneralizedProcrustesAnalysis(curves=define_curve_sliders([*range(64), 0]))
     start = time.perf_counter()
-    GeneralizedProcrustesAnalysis(curves=define_curve_sliders([*range(64), 0])).fit_transform(even)
-    theirs = 20 * (time.perf_counter() - start)
+    sliding.fit_transform(np.reshape(even, (len(even), -1)))
+    theirs = 50 * (time.perf_counter() - start)
 
-    def row(name, space, curves):
-        ours = best_time(lambda: space().fit_transform(curves))
-        return name, len(curves), ours, theirs * len(curves) / count / ours
+    def row(kind):
+        one, two = (best_time(partial(SPACES[kind](n_jobs=n).fit_transform, X)) for n in (1, 2))
+        return kind, one, theirs / one, one / two
 
-    rows = [
-        *(row(f"Arrowheads, {kind}", space, X) for kind, space in SPACES.items()),
-        row("Red cells, Procrustes", ProcrustesTransformer, load("red_cells")[0][: 2 * count]),
-        ("ktch, sliding semilandmarks, scaled up from a twentieth", count, theirs, 1.0),
-    ]
-    print_table("Registering on one core", ["Job", "Outlines", "s", "Times faster than ktch"], rows)
+    rows = [*map(row, SPACES), ("ktch's sliding, scaled up from a fiftieth", theirs, 1.0, "")]
+    header = ["Space", "One core, s", "Times faster than ktch", "Gain from two threads"]
+    print_table(f"Registering {count:,} arrowheads", header, rows)
 
 
 def memory_section():

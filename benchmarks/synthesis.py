@@ -80,9 +80,7 @@ def outliers_section():
         (X, y), areas = scrambled(name), []
         for train, test in splits(y, n_train, 3):
             for label, curves in members(X, y, train).items():
-                scores = (
-                    SE3MarkovModel(mirror=True, n_jobs=-1).fit(curves).score_samples(take(X, test))
-                )
+                scores = SE3MarkovModel(mirror=True).fit(curves).score_samples(take(X, test))
                 areas.append(roc_auc_score(y[test] == label, scores))
         return name, np.mean(areas)
 

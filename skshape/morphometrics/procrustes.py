@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from skshape.alignment import pairwise_shape_distances
+from skshape.alignment.comparison import Comparison
 from skshape.alignment.registration import Registration, Template
 from skshape.alignment.registration.superimposing import principal_pose, procrustes_mean
-from skshape.arrays import FloatArray
+from skshape.arrays import Curves, FloatArray
 from skshape.docstrings import parameters_of
 from skshape.markov.space import ShapeSpace
 
@@ -29,7 +31,7 @@ class ProcrustesTransformer(ShapeSpace):
     align : {"start", "elastic", None}, default="start"
         Space the points evenly and find where they start; also slide them along the curve; or
         start at the first vertex. With None, a curve of ``n_points`` vertices is taken as it is,
-        which is generalised Procrustes analysis of landmarks.
+        which is generalised Procrustes analysis of landmarks. Those need not follow a curve.
     upright
 
     Attributes
@@ -84,6 +86,17 @@ class ProcrustesTransformer(ShapeSpace):
         self.upright = upright
         self.n_jobs = n_jobs
 
+    def _check_training(self, X: Curves) -> tuple[list[FloatArray], Comparison]:
+        comparison = self._comparison()
+        if landmarks := _as_landmark_sets(X, comparison, (2, 3)):
+            return landmarks, comparison
+        return super()._check_training(X)
+
+    def _check_new(self, X: Curves, name: str = "X") -> list[FloatArray]:
+        check_is_fitted(self)
+        landmarks = _as_landmark_sets(X, self.comparison_, (self.n_dims_,))
+        return landmarks or super()._check_new(X, name)
+
     def _fit_space(self, registration: Registration, template: Template) -> None:
         can_turn = template.comparison.normalize_rotation
         mean = procrustes_mean(registration.points, can_turn)
@@ -120,3 +133,20 @@ class ProcrustesTransformer(ShapeSpace):
         check_is_fitted(self)
         points, axes = range(len(self.mean_shape_)), "xyz"[: self.n_dims_]
         return np.array([f"{axis}{point}" for point in points for axis in axes], dtype=object)
+
+
+def _as_landmark_sets(
+    X: Curves, comparison: Comparison, dimensions: tuple[int, ...]
+) -> list[FloatArray]:
+    """Give ``X`` if it is sound sets of ``n_points`` landmarks, and else an empty list.
+
+    Landmarks need not follow a curve, so they are spared the checks on the order of its points.
+    """
+    if comparison.align is not None:
+        return []
+    try:
+        sets = check_array(X, dtype=np.float64, order="C", allow_nd=True, copy=True)
+    except (TypeError, ValueError):  # the checks on curves will say what is wrong
+        return []
+    fits = sets.shape[1:] in [(comparison.n_points, n_dims) for n_dims in dimensions]
+    return list(sets) if fits and np.ptp(sets, axis=1).any(axis=1).all() else []

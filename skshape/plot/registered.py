@@ -12,17 +12,21 @@ from skshape.curves import as_path
 from skshape.docstrings import parameters_of
 from skshape.plot.drawing import BLUE, COLOURS, GREY, INK, Display, draw_lines, flatten, write
 from skshape.plot.legends import add_legend, legend_width
+from skshape.plot.spaces import check_transformer
 
 _TURNED = np.radians(60)
 _MOST_DRAWN, _MOST_NAMED = 300, 10
 _RED = COLOURS[5]
 
 
-def find_turned(angles: FloatArray) -> BoolArray:
+def find_turned(angles: FloatArray, n_dims: int = 2) -> BoolArray:
     """Mark the specimens that were turned by over 60 degrees more than the usual amount.
 
-    There is a usual amount only if half of the sample lies within 30 degrees of it.
+    There is a usual amount only if half of the sample lies within 30 degrees of it. In space
+    the usual amount can only be none, since equal angles there may be about different axes.
     """
+    if n_dims == 3:
+        return (angles > _TURNED) & (np.median(angles) < _TURNED / 2)
     turns = np.exp(1j * angles)
     gaps = np.abs(np.angle(turns / np.exp(1j * np.radians(np.arange(0, 360, 10)))[:, None]))
     near = gaps < _TURNED / 2
@@ -65,12 +69,18 @@ class RegistrationDisplay(Display):
         self, points: FloatArray, angles: FloatArray, names: np.ndarray, closed: bool
     ) -> None:
         self.points, self.angles, self.names, self.closed = points, angles, names, closed
-        self.turned = find_turned(angles)
+        self.turned = find_turned(angles, points.shape[2])
         self.figsize = (8.0 + legend_width(self._legend()[1], 4.2), 4.2)
 
     @classmethod
     def from_estimator(
-        cls, transformer: Any, X: Curves, *, names: ArrayLike | None = None, ax: Any = None
+        cls,
+        transformer: Any,
+        X: Curves,
+        *,
+        landmarks: Curves | None = None,
+        names: ArrayLike | None = None,
+        ax: Any = None,
     ) -> Self:
         """Register curves with a fitted transformer.
 
@@ -78,6 +88,8 @@ class RegistrationDisplay(Display):
         ----------
         transformer : ProcrustesTransformer or TangentSpaceTransformer
         X : list of curves
+        landmarks : list of array-like of shape (n_landmarks, 2 or 3), optional
+            The curves' landmarks, if the transformer was fitted with some.
         names : array-like of shape (n_curves,), optional
             What the specimens are called, in place of their indices.
         ax : matplotlib Axes, optional
@@ -86,8 +98,9 @@ class RegistrationDisplay(Display):
         -------
         RegistrationDisplay
         """
-        closed = transformer.comparison_.closed
-        return cls.from_registration(transformer.register(X), closed=closed, names=names, ax=ax)
+        check_transformer(transformer, "register")
+        found, closed = transformer.register(X, landmarks), transformer.comparison_.closed
+        return cls.from_registration(found, closed=closed, names=names, ax=ax)
 
     @classmethod
     @parameters_of(from_estimator)

@@ -31,6 +31,8 @@ def check_features(features: ArrayLike) -> FloatArray:
 
 def check_table(table: Any, features: Any) -> pd.DataFrame:
     """Return a DataFrame whose rows go with those of ``features``, by position."""
+    if hasattr(table, "curves") and not isinstance(table, pd.DataFrame):
+        raise ValueError("table is a record of shapes. Pass its table: shapes.table.")
     frame = pd.DataFrame(table)
     if len(frame) != len(features):
         raise ValueError(

@@ -67,6 +67,21 @@ def test_landmarks_alone_get_generalised_procrustes_analysis(closed, n_dims, rng
     assert_allclose(space.register(X).sizes, sizes)
 
 
+@pytest.mark.parametrize("n_dims", [2, 3])
+def test_scattered_landmarks_are_superimposed_but_are_no_curve(n_dims, rng):
+    base = rng.normal(size=(30, n_dims))
+    X = scramble([base] * 5, closed=False, reverse=False)
+    features = ProcrustesTransformer(n_points=30, align=None).fit(X).transform(X)
+    assert_allclose(features, features[[0] * 5], atol=1e-9)
+    assert_allclose(
+        pdist(features[0].reshape(30, -1)), pdist(base) / (30 * base.var(0).sum()) ** 0.5
+    )
+    with pytest.raises(ValueError, match="look unordered"):
+        ProcrustesTransformer(n_points=30).fit(X)
+    with pytest.raises(ValueError, match=r"X\[1\] has only one distinct point"):
+        ProcrustesTransformer(n_points=4, align=None).fit([base[:4], 0 * base[:4]])
+
+
 def test_size_and_orientation_stay_when_they_count(rng):
     X = [5 * flower(3, rng) * [2, 1] for _ in range(4)]
     space = ProcrustesTransformer(normalize_size=False, normalize_rotation=False).fit(X)

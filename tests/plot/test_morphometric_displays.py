@@ -6,6 +6,7 @@ from matplotlib.path import Path
 from numpy.testing import assert_allclose
 from scipy.cluster import hierarchy
 from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
 
 import skshape
 from benchmarks.data import scramble
@@ -144,3 +145,26 @@ def test_a_turned_specimen_is_named_unless_the_sample_is_scrambled(rng):
     display = plot.RegistrationDisplay.from_estimator(space.fit(X), X, names=names)
     assert_whole_legend(display, ["mean", "specimens", "1 turned: n7"])
     assert not plot.RegistrationDisplay.from_estimator(space, scramble(X)).turned.any()
+
+
+def test_curves_in_space_are_marked_as_turned_only_among_upright_ones(rng):
+    X = [flower(3, rng, closed=False, n_dims=3) for _ in range(40)]
+    X[5] = X[5] * [-1, -1, 1]
+    for curves, expected in (X, [5]), (scramble(X, closed=False), []):
+        space = skshape.ProcrustesTransformer(closed=False, directed=True).fit(curves)
+        display = plot.RegistrationDisplay.from_estimator(space, curves)
+        assert np.flatnonzero(display.turned).tolist() == expected
+
+
+def test_displays_take_landmarks_and_refuse_a_pipeline():
+    X, y = flowers(4)
+    landmarks = [curve[[0, len(curve) // 3]] for curve in X]
+    space = skshape.ProcrustesTransformer().fit(X, landmarks=landmarks)
+    points = space.register(X, landmarks).points
+    drawn = plot.RegistrationDisplay.from_estimator(space, X, landmarks=landmarks)
+    assert_allclose(drawn.points, points)
+    drawn = plot.GroupMeansDisplay.from_estimator(space, X, y, landmarks=landmarks)
+    assert_allclose(drawn.means[0], points[np.asarray(y) == drawn.classes[0]].mean(axis=0))
+    for Display in plot.RegistrationDisplay, plot.MorphospaceDisplay:
+        with pytest.raises(TypeError, match=r"pipeline\[0\]"):
+            Display.from_estimator(make_pipeline(space, PCA(2)), X)

@@ -6,12 +6,12 @@ A *moment* is the matrix that correlates each axis of the mean with each axis of
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 
 TIE = 1e-7
 
 
-@kernel
+@inner_kernel
 def best_correlations(moments: FloatArray, scores: FloatArray) -> None:
     """Fill in the greatest trace that a rotation can give each of (n_dims, n_dims, n_starts)."""
     if len(moments) == 2:

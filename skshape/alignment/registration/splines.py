@@ -6,7 +6,7 @@ A *position* is a fraction of the way along a curve. On a closed curve it wraps 
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 
 
 def even_positions(count: int, closed: bool) -> FloatArray:
@@ -14,7 +14,7 @@ def even_positions(count: int, closed: bool) -> FloatArray:
     return np.linspace(0, 1, count, endpoint=not closed)
 
 
-@kernel
+@inner_kernel
 def read_spline(
     curve: FloatArray, positions: FloatArray, closed: bool, values: FloatArray, slopes: FloatArray
 ) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from skshape.alignment.registration.smoothing import low_pass
 from skshape.alignment.registration.splines import read_spline
 from skshape.arrays import BoolArray, FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 
 STIFFNESS, LIMB_STIFFNESS = 0.5, 0.2  # limbs differ in length, so their points must slide further
 _DIRECTION_WEIGHT = 0.5  # a turn of one radian counts as a move of this many RMS radii
@@ -43,7 +43,7 @@ def _squared_gaps(values: FloatArray, target: FloatArray, n_edges: int) -> Float
     return squares
 
 
-@kernel
+@inner_kernel
 def _cost(squares: FloatArray, warp: FloatArray, stiffness: float) -> float:
     total, n_edges = 0.0, len(warp) - 1
     for edge in range(n_edges):
@@ -53,7 +53,7 @@ def _cost(squares: FloatArray, warp: FloatArray, stiffness: float) -> float:
     return total
 
 
-@kernel
+@inner_kernel
 def _turn(fields: FloatArray, angles: FloatArray) -> None:
     """Turn both vectors of each row in place, in the planes xy, yz and zx."""
     n_dims = fields.shape[1] // 2
