@@ -6,6 +6,7 @@ measures skshape alone. Delete that folder to measure the peers again.
 
 import warnings
 from functools import cache
+from itertools import product
 
 import numpy as np
 from sklearn.base import clone
@@ -32,6 +33,7 @@ SETS = {
 GROUPED = "arrowheads", "passiflora", "red_cells"
 PEERS = "Fourier magnitudes", "pyefd", "ktch", "DINOv2-small"
 SIDES = {"right": (1, 0), "top": (0, 1), "left": (-1, 0), "bottom": (0, -1)}
+SCREENING = "SVC, C=100, raw", "LDA, 30 components"  # the classifiers that choose a preparation
 UPRIGHT = SE3MarkovClassifier(normalize_rotation=False)
 
 
@@ -83,7 +85,7 @@ def peer_features(name, peer, is_scrambled):
 
 
 def peer_result(name, peer, is_scrambled):
-    """Choose the preparation and the classifier on the tuning splits, and score the choice."""
+    """Choose a preparation and then a classifier on the tuning splits, and score the choice."""
     _, y, folds, tuning = protocol(name)
     (key, tables), models = peer_features(name, peer, is_scrambled), peers.classifiers()
 
@@ -93,8 +95,9 @@ def peer_result(name, peer, is_scrambled):
         )
 
     def tune():
-        choices = [(table, model) for table in tables for model in models]
-        best = max(choices, key=lambda choice: scores(choice, tuning).mean())
+        tuned = cache(lambda choice: scores(choice, tuning).mean())
+        table, _ = max(product(tables, SCREENING), key=tuned)
+        best = max(product([table], models), key=tuned)
         return {"scores": scores(best, folds), "choice": "; ".join(best)}
 
     return kept(key, tune)
