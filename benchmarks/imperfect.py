@@ -21,6 +21,7 @@ from benchmarks.peers import fourier_magnitudes
 from skshape import ElasticShapeTransformer, pairwise_shape_distances
 
 SEEDS = range(100, 105)
+INTENSITIES = [f"intensity {index}" for index in range(4)]
 ALPHAS = np.logspace(-3, 3, 13)
 
 
@@ -87,9 +88,10 @@ def order_section():
 
 
 def red_cells(count):
-    (X, y), names = scrambled("red_cells"), ("area", "intensity", "groups")
+    (X, y), names = scrambled("red_cells"), ("area", "groups")
     rows = split(y, count, 100)[0]
     columns = {name: load("red_cells", name)[1][rows] for name in names}
+    columns |= dict(zip(INTENSITIES, load("red_cells", "intensity")[1][rows].T, strict=True))
     return pd.DataFrame({"curve": take(X, rows), **columns}), y[rows]
 
 
@@ -124,7 +126,7 @@ def regression_section():
 def columns_section():
     table, y = red_cells(150)
     shape = ElasticShapeTransformer(mirror=True), "curve"
-    others = StandardScaler(), ["area", "intensity"]
+    others = StandardScaler(), ["area", *INTENSITIES]
 
     def row(name, *columns):
         model = make_pipeline(make_column_transformer(*columns), RidgeClassifierCV(ALPHAS))

@@ -9,7 +9,7 @@ from skshape.classification.calibration import calibrate
 from skshape.classification.ridge import fit_kernel_ridge, gaussian, squared_distances
 
 _USUAL_FACTORS = np.array([16.0, 0.5])  # of a score and a log prior, where few curves say better
-_FAMILIAR = 0.9  # the share of held-out curves whose logits are less than halved
+_FAMILIAR = 0.85  # the share of held-out curves whose logits are less than halved
 
 
 class Head(NamedTuple):
@@ -60,8 +60,8 @@ def fit_head(
     counts, totals = np.bincount(labels), np.bincount(labels, weights)
     balanced = weights / totals[labels]
     ridge = fit_kernel_ridge(features, labels, balanced / balanced.mean(), rng)
-    # A class of n curves covers a new member only about n times in n + 1, and scores so much less.
-    boosts, log_shares = (counts + 1) / counts, np.log(totals / totals.mean())
+    # A class of n curves misses about 1 / n of its members' variety, and scores so much less.
+    boosts, log_shares = (counts + 0.5) / (counts - 0.5), np.log(totals / totals.mean())
     kept = counts[labels[ridge.rows]] > 1  # a curve alone in its class cannot be held out
     rows, scores = ridge.rows[kept], ridge.scores[kept]
     strangeness = _strangeness(scores, ridge.gaps[kept])
