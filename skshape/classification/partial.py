@@ -25,10 +25,12 @@ from skshape.threads import batches, run_each
 _MOST_REFERENCES = 2000
 _N_WINDOWS = 63  # with the piece, four tiles of lanes
 _N_PROTOTYPES = 256
-_FINE_LAGS = np.array([1, 2, 4]) / 128
+_FINE_LAGS, _MIDDLE_LAGS = np.array([1, 2, 4]) / 128, np.array([1, 2, 4, 8]) / 96
+_LONG_LAGS = np.array([2, 4, 8, 14]) / 64
+_PLACE_WEIGHT = 1.5  # of a point's place along its window, beside its descriptor
 _KERNEL_WIDTH, _RIDGE = 3.0, 0.02  # the width is in mean costs between the windows
 _N_TRIALS = 300  # arcs cut from the training curves, to calibrate on
-_USUAL_FACTORS = np.array([8.0, 3.0, 14.0, 0.5])  # of the kinds of score, in `_score`'s order
+_USUAL_FACTORS = np.array([4.0, 1.5, 3.0, 10.0, 0.5])  # of the kinds of score, in `_score`'s order
 
 
 class References(NamedTuple):
@@ -39,24 +41,48 @@ class References(NamedTuple):
     log_shares: FloatArray  # (n_classes,)
 
 
-def _window_costs(curves: FloatArray, sizes: FloatArray, comparison: Comparison) -> FloatArray:
-    """Give (n_curves, n_curves): elastic costs in each view, and a cost of the fine detail."""
-    n_points = comparison.n_points
-    curves = curves - curves.mean(axis=1, keepdims=True)
-    sizes = sizes * np.linalg.norm(curves, axis=(1, 2))
-    views, blocks = [coarsen(curves, 3 * n_points // 2, False)], []
-    if comparison.normalize_size and comparison.normalize_rotation:
-        views.append(whiten(views[0]))
-    for view in views:
-        descriptors = comparison.describe(coarsen(view, n_points // 2, False), sizes)
-        blocks.append(comparison.costs(descriptors, descriptors))
-    fine = comparison.describe(coarsen(curves, 2 * n_points, False), sizes, _FINE_LAGS)
-    flat = fine.reshape(-1, fine.shape[-1])
+def _pooled_costs(descriptors: FloatArray) -> FloatArray:
+    """Compare curves by how near they come to some of their own descriptors, wherever those lie."""
+    flat = descriptors.reshape(-1, descriptors.shape[-1])
     prototypes = flat[np.linspace(0, len(flat) - 1, _N_PROTOTYPES).astype(int)]
-    pooled = np.log(nearest_distances(fine, prototypes) + 5 * NOISE)
+    pooled = np.log(nearest_distances(descriptors, prototypes) + 5 * NOISE)
     pooled -= pooled.mean(axis=0)
-    blocks.append(squared_distances(pooled, pooled))
-    return np.mean([block / (block.mean() + NOISE / 10) for block in blocks], axis=0, dtype=float)
+    return squared_distances(pooled, pooled)
+
+
+def _votes(curves: FloatArray, sizes: FloatArray, comparison: Comparison) -> FloatArray:
+    """Give the weights with which a kernel ridge predicts the first curve from the others."""
+
+    def describe(view: FloatArray, multiple: float, *lags: FloatArray) -> FloatArray:
+        points = coarsen(view, round(multiple * comparison.n_points), False)
+        return comparison.describe(points, sizes, *lags)
+
+    coarse = describe(curves, 0.5)
+    blocks = [comparison.costs(coarse, coarse), _pooled_costs(describe(curves, 2, _FINE_LAGS))]
+    if comparison.normalize_size and comparison.normalize_rotation:
+        blocks.append(_pooled_costs(describe(whiten(curves), 1.5, _MIDDLE_LAGS)))
+    costs = np.mean([block / (block.mean() + NOISE / 10) for block in blocks], axis=0, dtype=float)
+    # Elastic costs need not give a positive kernel, so negative eigenvalues are dropped.
+    values, axes = np.linalg.eigh(np.exp(-costs / _KERNEL_WIDTH))
+    kernel = axes * np.maximum(values, 0) @ axes.T
+    return np.linalg.solve(kernel[1:, 1:] + _RIDGE * np.eye(len(kernel) - 1), kernel[1:, 0])
+
+
+def _patchwork_costs(
+    curves: FloatArray, sizes: FloatArray, labels: IntArray, comparison: Comparison
+) -> FloatArray:
+    """Give each window its class's cost, if each point of the piece may take any of its members.
+
+    This is Boiman, Shechtman and Irani's naive-Bayes nearest neighbour, kept to nearby places.
+    """
+    points = coarsen(curves, 3 * comparison.n_points // 4, False)
+    descriptors = comparison.describe(points, sizes, _LONG_LAGS)
+    places = np.broadcast_to(np.linspace(0, _PLACE_WEIGHT, points.shape[1]), points.shape[:2])
+    descriptors = np.dstack([descriptors, places])
+    gaps = nearest_distances(descriptors[1:], descriptors[0])
+    least = np.full((labels.max() + 1, gaps.shape[1]), np.inf)
+    np.minimum.at(least, labels, gaps)
+    return least[labels].mean(axis=1)
 
 
 def _nearness(costs: FloatArray, labels: IntArray, n_classes: int) -> FloatArray:
@@ -68,23 +94,20 @@ def _nearness(costs: FloatArray, labels: IntArray, n_classes: int) -> FloatArray
 def _score(
     arc: Pieces, costs: FloatArray, references: References, ladder: list[FloatArray]
 ) -> tuple[FloatArray, float]:
-    """Give one arc's four kinds of score (n_classes, 4), and its strangeness."""
+    """Give one arc's five kinds of score (n_classes, 5), and its strangeness."""
     wholes, labels, log_shares = references
     members = np.argsort(costs, kind="stable")[: min(_N_WINDOWS, np.isfinite(costs).sum())]
     wholes = wholes.take(members)
     windows = Windows.find(arc, wholes, ladder, members, arc.comparison.n_points // 2)
     curves = np.concatenate([arc.samples.points, windows.cut(arc, wholes)])
-    sizes = np.r_[arc.samples.sizes, wholes.sizes]
-    kernel = np.exp(-_window_costs(curves, sizes, arc.comparison) / _KERNEL_WIDTH)
-    # Elastic costs need not give a positive kernel, so negative eigenvalues are dropped.
-    values, axes = np.linalg.eigh(kernel)
-    roots = axes * np.sqrt(np.maximum(values, 0))
-    kernel = roots @ roots.T
-    votes = np.linalg.solve(kernel[1:, 1:] + _RIDGE * np.eye(len(members)), kernel[1:, 0])
+    curves -= curves.mean(axis=1, keepdims=True)
+    sizes = np.r_[arc.samples.sizes, wholes.sizes] * np.linalg.norm(curves, axis=(1, 2))
+    own, n_classes = labels[members], len(log_shares)
     kinds = [
-        _nearness(costs, labels, len(log_shares)),
-        _nearness(windows.gaps, labels[members], len(log_shares)),
-        np.bincount(labels[members], votes, len(log_shares)),
+        _nearness(costs, labels, n_classes),
+        _nearness(windows.gaps, own, n_classes),
+        _nearness(_patchwork_costs(curves, sizes, own, arc.comparison), own, n_classes),
+        np.bincount(own, _votes(curves, sizes, arc.comparison), n_classes),
         log_shares,
     ]
     strange = float(strangeness(arc, costs).min())
@@ -124,7 +147,7 @@ class PieceRule(NamedTuple):
 
     rows: Annotated[IntArray, "n_references", "< n_training"]
     log_shares: Annotated[FloatArray, "n_classes"]
-    factors: Annotated[FloatArray, "4", "positive"]
+    factors: Annotated[FloatArray, "5", "positive"]
     usual_strangeness: Annotated[FloatArray, "n_trials", "non-negative"]  # sorted
 
     def references(self, wholes: Samples, labels: IntArray) -> References:

@@ -18,7 +18,7 @@ from skshape.curves.sampling import average_bins
 
 _FINENESS = 4  # curves are kept at this many times n_points, and every rung is drawn from those
 _RUNGS = 2 ** (np.arange(10) / 4) / 2  # times n_points; an arc is from all to a fifth of the whole
-_OUTLINE_RUNGS = range(1, 8)  # a damaged outline is from 1.7 to 0.6 times as long as the whole
+_OUTLINE_RUNGS = range(8)  # a damaged outline is from 2 to 0.6 times as long as the whole
 _LAGS = np.array([2, 4, 8, 16]) / 64  # as fractions of n_points
 _PENALTY, _CAP, _JUMP = 0.05, 0.4, 0.5
 

@@ -69,24 +69,33 @@ def cut_arcs(outline: Pieces, stretches: FloatArray) -> list[FloatArray]:
     ]
 
 
+def _area(curve: FloatArray) -> float:
+    """Give a number in proportion to the area that a curve and its chord span, in any dimension."""
+    moments = (curve[:-1] - curve[0]).T @ (curve[1:] - curve[0])
+    return float(np.linalg.norm(moments - moments.T)) + 1e-300
+
+
 def choose_cut(
     outline: Pieces, ladder: list[FloatArray], members: IntArray, costs: FloatArray
 ) -> tuple[Pieces, float]:
     """Give the arc of one outline that is best explained by a whole, and its share of the outline.
 
     ``costs`` are the outline's own on ``members``. An arc with known ends matches more sharply,
-    since no feature of it reaches into the damage. Longer arcs with more detail count for more.
+    since no feature of it reaches into the damage. Arcs with more detail count for more, and so do
+    those that enclose more: of two shapes that touch, the larger is taken for the specimen.
     """
     points, guides = outline.samples.points[0], members[np.argsort(costs)[:_N_GUIDES]]
     found = [[[0, 1]], intact_stretches(outline, ladder, guides, outline.place(ladder, guides))]
     if points.shape[1] == 2:
         found += [beside_breaks(points), beside_necks(points)]
     stretches = np.unique(np.concatenate(found), axis=0)
-    arcs = Pieces.of(
-        cut_arcs(outline, stretches), outline.comparison._replace(pixels=None), closed=False
-    )
+    cuts = cut_arcs(outline, stretches)
+    arcs = Pieces.of(cuts, outline.comparison._replace(pixels=None), closed=False)
     gains = np.log((arcs.detail()[:, None] + NOISE) / (arcs.costs(ladder, members) + NOISE))
-    evidence = (gains * stretches[:, 1:] ** 0.75 - np.log(costs + NOISE)).max(axis=1)
+    areas = np.array([_area(cut) for cut in cuts]) / _area(
+        outline.samples.in_input_coordinates()[0]
+    )
+    evidence = (gains * np.sqrt(np.fmin(areas, 1))[:, None] - np.log(costs + NOISE)).max(axis=1)
     best = int(evidence.argmax())
     return arcs.take(slice(best, best + 1)), float(stretches[best, 1])
 

@@ -1,90 +1,92 @@
 """Viterbi with a free start and a free end, for a piece against sixteen wholes at a time.
 
-A piece gives every second point as a row, so a path advances by 2 columns at an even pace, or by 1
-or 3 for ``penalty``. No row costs more than ``cap``, so a stretch that matches nothing costs a
+A piece gives every fourth point as a row, so a path advances by 4 columns at an even pace, or by 3
+or 5 for ``penalty``. No row costs more than ``cap``, so a stretch that matches nothing costs a
 constant. For the price of ``jump`` a path may go on from anywhere, which crosses such a stretch.
 """
 
 import numpy as np
 
-from skshape.alignment.lanes import N_LANES, empty_rows, load, smaller, spread, store
-from skshape.alignment.matching import fill_costs, pack
+from skshape.alignment.lanes import (
+    N_LANES,
+    add_square,
+    empty_rows,
+    load,
+    smaller,
+    spread,
+    square_root,
+    store,
+)
+from skshape.alignment.matching import pack
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 
-STRIDE = 2
-BLOCK = 4  # sequences side by side, as `fill_costs` takes them
+STRIDE = 4
+BLOCK = 4  # sequences side by side: the readings of one arc, or several arcs
 _MARGIN = STRIDE + 1  # totals before column 0: those of the last columns, or infinite
 
 Prices = tuple[float, float, float]  # penalty, cap, jump
 
 
 @kernel
-def _run(
-    costs: FloatArray,
-    shape: tuple[int, int, int],
-    n_run_up: int,
+def _advance(
+    rows: FloatArray,
+    features: IntArray,
+    tile: FloatArray,
     prices: Prices,
-    closed: bool,
-    totals: FloatArray,
-) -> FloatArray:
-    """Give the least cost of a path through one sequence of a block, less that of its run-up.
-
-    Each row's totals are kept, for tracing back. ``closed`` is said of the wholes.
-    """
-    sequence, n_rows, n_columns = shape
-    toll, cap, jump = spread(prices[0]), spread(prices[1]), spread(prices[2])
-    width, never = n_columns + _MARGIN, spread(np.inf)
-    least = before = spread(0.0)
-    for column in range(width):
-        store(totals, column, least)
-    for step in range(n_run_up + n_rows):
-        if step == n_run_up:
-            before = least
-        source, target = step * width, (step + 1) * width
-        first = (step % n_rows * BLOCK + sequence) * n_columns
-        escape, least = least + jump, never
-        fast, even = load(totals, source), load(totals, source + 1)
-        for column in range(n_columns):
-            slow = load(totals, source + column + 2)
-            best = smaller(smaller(even, escape), smaller(slow, fast) + toll)
-            total = best + smaller(load(costs, first + column), cap)
-            store(totals, target + _MARGIN + column, total)
-            least, fast, even = smaller(least, total), even, slow
-        for column in range(_MARGIN):
-            wrapped = load(totals, target + n_columns + column)
-            store(totals, target + column, wrapped if closed else never)
-    return least - before
-
-
-@kernel
-def _least_column(totals: FloatArray, lane: int, first: int, n_columns: int) -> int:
-    best = 0
-    for column in range(n_columns):
-        if totals[first + column, lane] < totals[first + best, lane]:
-            best = column
-    return best
-
-
-@kernel
-def _trace_back(
-    totals: FloatArray, lane: int, n_steps: int, n_columns: int, prices: Prices, path: IntArray
+    least: FloatArray,
+    source: FloatArray,
+    target: FloatArray,
 ) -> None:
-    """Follow the last ``len(path)`` steps of `_run` back. Columns are not wrapped."""
-    width, n_rows = n_columns + _MARGIN, len(path)
-    column = _least_column(totals, lane, n_steps * width + _MARGIN, n_columns)
+    """Extend the best paths of a block by one of its rows (BLOCK, n_features).
+
+    Totals are at ``(_MARGIN + column) * BLOCK + slot``. Columns run backwards, so that ``target``
+    may be ``source`` and stay in the cache. Each cost is used as it is made, for the same reason.
+    """
+    toll, cap, jump = spread(prices[0]), spread(prices[1]), spread(prices[2])
+    n_features, may_jump = rows.shape[1], prices[2] < np.inf
+    for column in range(len(tile) // n_features - 1, -1, -1):
+        for pair in range(0, BLOCK, 2):  # four sums at once would spill from AVX2's registers
+            one = other = spread(0.0)
+            for feature in features:
+                whole = load(tile, column * n_features + feature)
+                one = add_square(one, whole - spread(rows[pair, feature]))
+                other = add_square(other, whole - spread(rows[pair + 1, feature]))
+            for slot, square in ((pair, one), (pair + 1, other)):
+                at, cost = column * BLOCK + slot, square_root(square)
+                uneven = smaller(load(source, at), load(source, at + 2 * BLOCK))
+                best = smaller(load(source, at + BLOCK), uneven + toll)
+                if may_jump:
+                    best, cost = smaller(best, load(least, slot) + jump), smaller(cost, cap)
+                store(target, at + _MARGIN * BLOCK, best + cost)
+
+
+@kernel
+def _find_least(totals: FloatArray, least: FloatArray) -> None:
+    a = b = c = d = spread(np.inf)
+    for at in range(_MARGIN * BLOCK, len(totals), BLOCK):
+        a, b = smaller(a, load(totals, at)), smaller(b, load(totals, at + 1))
+        c, d = smaller(c, load(totals, at + 2)), smaller(d, load(totals, at + 3))
+    for slot, total in ((0, a), (1, b), (2, c), (3, d)):
+        store(least, slot, total)
+
+
+@kernel
+def _trace_back(totals: FloatArray, prices: Prices, path: IntArray) -> None:
+    """Follow one path's last steps through its kept totals. Columns are not wrapped."""
+    n_steps, n_columns, n_rows = len(totals) - 1, totals.shape[1] - _MARGIN, len(path)
+    column = totals[-1, _MARGIN:].argmin()
     for step in range(n_steps - 1, n_steps - n_rows - 1, -1):
-        path[step % n_rows], first = column, step * width + _MARGIN
-        best, stride = np.inf, STRIDE
+        path[step % n_rows], best, stride = column, np.inf, STRIDE
         for trial in (STRIDE, STRIDE - 1, STRIDE + 1):
-            total = totals[first + column % n_columns - trial, lane]
+            total = totals[step, _MARGIN + column % n_columns - trial]
             total += 0.0 if trial == STRIDE else prices[0]
             if total < best:
                 best, stride = total, trial
         column -= stride
         if prices[2] < np.inf:
-            anywhere = _least_column(totals, lane, first, n_columns)
-            column = anywhere if totals[first + anywhere, lane] + prices[2] < best else column
+            anywhere = totals[step, _MARGIN:].argmin()
+            column = anywhere if totals[step, _MARGIN + anywhere] + prices[2] < best else column
 
 
 @kernel
@@ -106,23 +108,37 @@ def match_pieces(
     """
     n_blocks, n_rows, _, n_features = blocks.shape
     n_columns, n_steps = wholes.shape[1], n_rows + n_run_up
-    features = [np.flatnonzero(row) for row in known]
-    tile, costs = empty_rows(n_columns * n_features), empty_rows(n_rows * BLOCK * n_columns)
-    totals, best = empty_rows((n_steps + 1) * (n_columns + _MARGIN)), empty_rows(1)
+    features = [np.flatnonzero(row).astype(np.uint32) for row in known]
+    n_kept, width = 1 + n_steps * trace, n_columns + _MARGIN
+    tile, least, before = empty_rows(n_columns * n_features), empty_rows(BLOCK), empty_rows(BLOCK)
+    totals = empty_rows(n_kept * width * BLOCK).reshape(n_kept, width * BLOCK, N_LANES)
     means = np.empty((n_blocks * BLOCK, len(members)), np.float32)
     paths = np.empty((len(means), len(members), n_rows * trace), np.int64)
     for first in range(0, len(members), N_LANES):
         count = pack(wholes, members, first, tile)
         for block in range(n_blocks):
-            for row in range(n_rows):
-                part = costs[row * BLOCK * n_columns : (row + 1) * BLOCK * n_columns]
-                fill_costs(blocks[block, row], tile, part, features[row])
+            totals[0], least[:], before[:] = 0, 0, 0
+            for step in range(n_steps):
+                row, source, target = (
+                    step % n_rows,
+                    totals[step * trace],
+                    totals[(step + 1) * trace],
+                )
+                _advance(blocks[block, row], features[row], tile, prices, least, source, target)
+                for at in range(_MARGIN * BLOCK):
+                    store(
+                        target,
+                        at,
+                        load(target, n_columns * BLOCK + at) if closed else spread(np.inf),
+                    )
+                if prices[2] < np.inf or step + 1 == n_steps:
+                    _find_least(target, least)
+                if step + 1 == n_run_up:
+                    _find_least(target, before)
             for slot in range(BLOCK):
-                shape, sequence = (slot, n_rows, n_columns), block * BLOCK + slot
-                store(best, 0, _run(costs, shape, n_run_up, prices, closed, totals))
                 for lane in range(count):
-                    means[sequence, first + lane] = best[0, lane] / n_rows
+                    place = block * BLOCK + slot, first + lane
+                    means[place] = (least[slot, lane] - before[slot, lane]) / n_rows
                     if trace:
-                        path = paths[sequence, first + lane]
-                        _trace_back(totals, lane, n_steps, n_columns, prices, path)
+                        _trace_back(totals[:, slot::BLOCK, lane], prices, paths[place])
     return means, paths

@@ -13,6 +13,7 @@ from skshape.curves import Samples
 
 _WARP_DEGREE = 5
 _LOYALTY = 0.5  # to the Viterbi path, against the gaps between points: it holds plain stretches
+_LEAST_SPAN = 0.7  # of the path's
 _N_STEPS = 3
 
 
@@ -74,7 +75,10 @@ def _refine_warps(
             normal[:, range(size), range(size)] += loyalty
             pull[:, :size, 0] += loyalty * (start - weights)
             normal += 1e-9 * np.eye(normal.shape[1])
-            weights = weights + np.linalg.solve(normal, pull)[:, :size, 0]
+            trial = weights + np.linalg.solve(normal, pull)[:, :size, 0]
+            # A shorter window always fits better, so one that fits nowhere would shrink to a point.
+            spans = trial @ (basis[-1] - basis[0])
+            weights = np.where(spans[:, None] > _LEAST_SPAN * shares, trial, weights)
     warps = np.maximum.accumulate(warps, axis=1)
     return np.minimum(warps, warps[:, :1] + 1), np.linalg.norm(gaps, axis=(1, 2)) / np.sqrt(
         n_points
