@@ -1,8 +1,9 @@
-"""Ways to damage a whole curve. Each takes a curve and a random generator."""
+"""Ways to damage a whole curve at random, and a measure of how well it is repaired."""
 
 import numpy as np
 import shapely
 from scipy.optimize import brentq
+from scipy.spatial.distance import cdist
 
 from skshape.curves import arc_lengths, as_path, resample
 
@@ -62,3 +63,16 @@ def touch(curve, other, rng, relative_area=0.5):
         if region.intersects(second) and region.intersection(second).area > 0.02 * second.area:
             break
     return _outline(region.union(second))
+
+
+def break_off(curve, rng, share=0.25):
+    """Give what is left of an outline that loses a share of its length, and what is lost."""
+    even = np.roll(resample(curve, 400, closed=True), rng.integers(400), axis=0)
+    n_lost = round(400 * share)
+    return even[n_lost:], np.vstack([even[-1], even[: n_lost + 1]])
+
+
+def stray(stretch, lost):
+    """Give the mean distance from each of two open curves to the other."""
+    distances = cdist(*(resample(curve, 200, closed=False) for curve in (stretch, lost)))
+    return (distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2

@@ -1,16 +1,22 @@
 """Recognising and finding damaged shapes: ``python -m benchmarks.fragments [section ...]``."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from benchmarks import damage
 from benchmarks.accuracy import calibration_error
-from benchmarks.data import load, scramble, split, take
+from benchmarks.data import load, scramble, scrambled, split, take
 from benchmarks.measure import best_time, print_table, run_sections
 from benchmarks.retrieval import drawn_shapes
-from skshape import MahalanobisShapeRetriever, SE3MarkovClassifier, pairwise_shape_distances
+from skshape import (
+    MahalanobisShapeRetriever,
+    SE3MarkovClassifier,
+    SE3MarkovModel,
+    pairwise_shape_distances,
+)
 from skshape.alignment.partial.pieces import describe_wholes, sort_pieces
-from skshape.curves import as_path
+from skshape.curves import as_path, is_simple, resample, signed_area
 from skshape.threads import batches
 
 SEED = 100  # those below it are left for choosing defaults
@@ -100,6 +106,61 @@ def search_section():
     print_table("Whole queries: precision at 10, %", ["partial=False", "partial=True"], [scores])
 
 
+def restorations(name, closed_by_chord, seed, n_samples, count=120):
+    """Yield measures of restored test outlines. Leaves get a model for each species."""
+    X, y = scrambled(name)
+    y = y if name == "swedish_leaves" else np.zeros(len(y))
+    rng, (train, test) = np.random.default_rng(seed), split(y, 10**6, seed)
+    for label in np.unique(y):
+        curves = take(X, train[y[train] == label])
+        model = SE3MarkovModel(mirror=True).fit(curves)
+        for curve in take(X, rng.permutation(test[y[test] == label])[: count // len(set(y))]):
+            fragment, lost = arc, _ = damage.break_off(curve, rng)
+            if closed_by_chord:
+                chord = np.linspace(arc[-1], arc[0], 60)[1:-1]
+                fragment = np.roll(np.vstack([arc, chord]), rng.integers(300), axis=0)
+            [whole], area = model.complete([fragment]), abs(signed_area(curve))
+            is_new = cdist(whole, arc).min(axis=1) > 0
+            restored = np.vstack([arc[-1], whole[is_new], arc[0]])
+            radius, is_covered = (
+                np.sqrt(resample(curve, 400, closed=True).var(axis=0).sum()),
+                np.nan,
+            )
+            if n_samples:
+                [drawn] = model.sample_completions([fragment], n_samples)
+                low, high = np.quantile([abs(signed_area(each)) for each in drawn], [0.05, 0.95])
+                is_covered = low <= area <= high
+            errors = (
+                damage.stray(restored, lost) / radius,
+                damage.stray(lost[[0, -1]], lost) / radius,
+            )
+            area_error = abs(abs(signed_area(whole)) / area - 1)
+            yield *errors, area_error, is_covered, is_simple(whole, closed=True)
+
+
+def completion_section():
+    def row(name, closed_by_chord):
+        ours, chord, area, covered, simple = np.array(
+            list(restorations(name, closed_by_chord, SEED, 60))
+        ).T
+        form = "straight break" if closed_by_chord else "open arc"
+        shares = 100 * np.median(area), 100 * covered.mean(), 100 * simple.mean()
+        return name, form, ours.mean() / chord.mean(), np.median(ours / chord), *shares
+
+    header = [
+        "Set",
+        "Fragment",
+        "Mean error, over the chord's",
+        "Median ratio",
+        "Median error of area, %",
+        "90% range holds the area, %",
+        "Simple, %",
+    ]
+    names = "arrowheads", "momocs_hearts", "swedish_leaves"
+    rows = (row(name, closed_by_chord) for name in names for closed_by_chord in (False, True))
+    print_table("Restoring a lost quarter", header, rows)
+
+
 def pairs_section(n_queries=200):
     X, rng = load("mpeg7")[0], np.random.default_rng(SEED)
     some = X[:: len(X) // n_queries]
@@ -120,7 +181,7 @@ def pairs_section(n_queries=200):
 
 def exact_neighbours(retriever, queries, count=10):
     """Match arcs with every shape of the gallery."""
-    index, comparison = retriever._piece_index, retriever.comparison_
+    index, comparison = retriever._piece_index(), retriever.comparison_
     ((_, pieces),) = sort_pieces(queries, comparison)
     parts = (index.wholes.take(cut) for cut in batches(retriever.n_samples_fit_, 512))
     costs = np.hstack([pieces.costs(describe_wholes(part, comparison)) for part in parts])

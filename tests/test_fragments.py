@@ -99,7 +99,7 @@ def test_a_shortlist_holds_the_source(outlines, monkeypatch):
         monkeypatch.setattr(partial, name, size)
     retriever = MahalanobisShapeRetriever(partial=True).fit(outlines[0])
     indices = retriever.kneighbors([arc(curve, 0.3, 0.55) for curve in outlines[0]], 1)[1]
-    assert len(retriever._piece_index.pivots) == 12
+    assert len(retriever._piece_index().pivots) == 12
     assert (indices[:, 0] == np.arange(32)).mean() > 0.9
 
 

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.pairwise import pairwise_shape_distances
 from skshape.alignment.partial.fitting import fit_piece, locate_stretch
 from skshape.alignment.partial.pieces import is_listed_open
 from skshape.alignment.warping import fit_similarity, warp
 from skshape.arrays import BoolArray, FloatArray
 from skshape.curves import Samples, check_curve, check_curves
+from skshape.docstrings import parameters_of
 
 
 class OrientedCurves(NamedTuple):
@@ -90,13 +92,25 @@ class Alignment(NamedTuple):
 
     @property
     def share(self) -> float:
+        """How much of the reference's length was matched."""
         return self.reference_stretch[1] - self.reference_stretch[0]
 
     def transform(self, curve: ArrayLike) -> FloatArray:
-        """Move points from the curve's coordinates to the reference's."""
+        """Move points from the curve's coordinates to the reference's.
+
+        Parameters
+        ----------
+        curve : array-like of shape (n_vertices, n_dims)
+            The curve that was matched, or any other points in its coordinates.
+
+        Returns
+        -------
+        ndarray of shape (n_vertices, n_dims)
+        """
         return self.scale * np.asarray(curve) @ self.rotation.T + self.translation
 
 
+@parameters_of(pairwise_shape_distances)
 def find_alignment(
     curve: ArrayLike,
     reference: ArrayLike,
@@ -116,7 +130,6 @@ def find_alignment(
     ----------
     curve, reference : array-like of shape (n_vertices, 2 or 3)
     n_points, closed, align, mirror, directed, normalize_size, normalize_rotation
-        As in `pairwise_shape_distances`.
     partial : bool, default=False
         ``curve`` may be a piece of ``reference``, or a damaged copy.
 

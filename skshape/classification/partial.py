@@ -29,6 +29,7 @@ _FINE_LAGS, _MIDDLE_LAGS = np.array([1, 2, 4]) / 128, np.array([1, 2, 4, 8]) / 9
 _LONG_LAGS = np.array([2, 4, 8, 14]) / 64
 _PLACE_WEIGHT = 1.5  # of a point's place along its window, beside its descriptor
 _KERNEL_WIDTH, _RIDGE = 3.0, 0.02  # the width is in mean costs between the windows
+_FAMILIAR = 0.9  # the share of held-out arcs whose logits are less than halved
 _N_TRIALS = 300  # arcs cut from the training curves, to calibrate on
 _USUAL_FACTORS = np.array([4.0, 1.5, 3.0, 10.0, 0.5])  # of the kinds of score, in `_score`'s order
 
@@ -110,8 +111,13 @@ def _score(
         np.bincount(own, _votes(curves, sizes, arc.comparison), n_classes),
         log_shares,
     ]
-    strange = float(strangeness(arc, costs).min())
-    return max(1 - strange, 0) * np.column_stack(kinds), strange
+    return np.column_stack(kinds), float(strangeness(arc, costs).min())
+
+
+def _trust(strange: FloatArray, usual: FloatArray) -> FloatArray:
+    """Give the factor that flattens a plain or unknown piece's probabilities, in their order."""
+    limit = np.quantile(usual, _FAMILIAR) if len(usual) else 0.5
+    return 1 / (1 + (strange / limit) ** 4)
 
 
 def _score_some(
@@ -167,7 +173,7 @@ class PieceRule(NamedTuple):
         for rows, pieces in sort_pieces(curves, comparison):
             scores, strange[rows] = _score_all(pieces, None, references, ladder, n_jobs)
             logits[rows] = scores @ self.factors
-        return logits, strange
+        return _trust(strange, self.usual_strangeness)[:, None] * logits, strange
 
 
 def fit_piece_rule(
@@ -190,11 +196,11 @@ def fit_piece_rule(
     sources, arcs = draw_arcs(
         references.wholes.take(held), comparison, min(_N_TRIALS, 4 * len(held))
     )
-    ladder, truths = (
-        describe_wholes(references.wholes, comparison),
-        references.labels[held[sources]],
-    )
+    ladder = describe_wholes(references.wholes, comparison)
+    truths = references.labels[held[sources]]
     scores, strange = _score_all(arcs, held[sources], references, ladder, n_jobs)
+    usual = usual_strangeness(strange)
+    scores *= _trust(strange, usual)[:, None, None]
     weights = totals[truths] / np.bincount(truths)[truths]
     factors = calibrate(scores[:, rivals], np.searchsorted(rivals, truths), weights, _USUAL_FACTORS)
-    return rule._replace(factors=factors, usual_strangeness=usual_strangeness(strange))
+    return rule._replace(factors=factors, usual_strangeness=usual)

@@ -71,7 +71,21 @@ class AlignmentDisplay(Display):
     def from_curves(
         cls, curve: ArrayLike, reference: ArrayLike, *, ax: Any = None, **options: Any
     ) -> Self:
-        """Match two curves, with the options of `find_alignment`."""
+        """Match two curves, and draw one over the other.
+
+        Parameters
+        ----------
+        curve, reference : array-like of shape (n_vertices, 2 or 3)
+            With ``partial=True``, the curve may be a piece, and is drawn in its place.
+        ax : matplotlib Axes, optional
+            Where to draw. By default, in a new figure.
+        **options
+            The parameters of `find_alignment`.
+
+        Returns
+        -------
+        AlignmentDisplay
+        """
         alignment, closed = find_alignment(curve, reference, **options), options.get("closed", True)
         if not options.get("partial"):
             return cls(alignment, closed).plot(ax)
@@ -132,14 +146,27 @@ class RetrievalDisplay(Display):
         *,
         ax: Any = None,
     ) -> Self:
-        """Search a fitted retriever's gallery for each curve."""
+        """Search a fitted retriever's gallery for each curve, and draw the hits.
+
+        Parameters
+        ----------
+        retriever : fitted MahalanobisShapeRetriever
+        X : list of array-like of shape (n_vertices, 2 or 3)
+            The queries.
+        n_neighbors : int, default=5
+        ax : matplotlib Axes, optional
+            Where to draw. By default, in a new figure.
+
+        Returns
+        -------
+        RetrievalDisplay
+        """
         queries = check_curves(X, closed=False)
         distances, indices = retriever.kneighbors(queries, n_neighbors)
         names = indices if retriever.labels_ is None else retriever.labels_[indices]
         options = shared_parameters(retriever) | {"partial": retriever.partial}
-        return cls.from_hits(queries, retriever.curves_[indices], distances, names, **options).plot(
-            ax
-        )
+        hits = retriever.curves_[indices]
+        return cls.from_hits(queries, hits, distances, names, **options).plot(ax)
 
     @classmethod
     def from_hits(
@@ -150,9 +177,29 @@ class RetrievalDisplay(Display):
         hit_names: Any,
         **options: Any,
     ) -> Self:
-        """Align each query's hits, with the options of `find_alignment`, and draw nothing yet."""
+        """Align each query with hits that have been found already, and draw nothing yet.
+
+        Parameters
+        ----------
+        queries : list of ndarray of shape (n_vertices, n_dims)
+        hits : ndarray of shape (n_queries, n_neighbors, n_points, n_dims)
+        distances : ndarray of shape (n_queries, n_neighbors)
+        hit_names : array-like of shape (n_queries, n_neighbors)
+            Written under the hits.
+        **options
+            The parameters of `find_alignment`.
+
+        Returns
+        -------
+        RetrievalDisplay
+        """
         options.pop("n_jobs", None)
-        closed, is_partial, alignments, paths = options["closed"], options.get("partial"), [], []
+        closed, is_partial, alignments, paths = (
+            options.get("closed", True),
+            options.get("partial"),
+            [],
+            [],
+        )
         for query, own in zip(queries, hits, strict=True):
             wholes = [as_path(hit, closed) for hit in own]
             if is_partial:

@@ -14,7 +14,7 @@ def slow_cost(rows, known, whole, prices, n_run_up, closed):
     costs = np.minimum(np.linalg.norm((rows[:, None] - whole) * known[:, None], axis=-1), cap)
     advance = np.arange(len(whole))[:, None] - np.arange(len(whole))
     advance = advance % len(whole) if closed else advance
-    tolls = np.minimum(np.select([advance == 2, abs(advance - 2) == 1], [0, penalty], np.inf), jump)
+    tolls = np.minimum(np.select([advance == 4, abs(advance - 4) == 1], [0, penalty], np.inf), jump)
     totals, least = costs[0], [0]
     for row in [*costs[:n_run_up], *np.roll(costs, -n_run_up, axis=0)][1:]:
         least.append(totals.min())
@@ -27,14 +27,14 @@ def slow_cost(rows, known, whole, prices, n_run_up, closed):
     ("prices", "n_run_up"), [((0.1, np.inf, np.inf), 0), ((0.1, 0.8, 0.3), 0), ((0.1, 0.8, 0.3), 3)]
 )
 def test_the_kernel_finds_the_cheapest_path(closed, prices, n_run_up, rng):
-    blocks, wholes = rng.random((2, 7, 4, 5), np.float32), rng.random((19, 23, 5), np.float32)
+    blocks, wholes = rng.random((2, 7, 4, 5), np.float32), rng.random((19, 31, 5), np.float32)
     known, members = rng.random((7, 5)) < 0.7, np.arange(19)[::-1].copy()
     means, paths = match_pieces(blocks, known, wholes, members, prices, n_run_up, closed, True)
     for sequence, rows in enumerate(blocks.swapaxes(1, 2).reshape(8, 7, 5)):
         for slot, member in enumerate(members):
             best, costs, tolls = slow_cost(rows, known, wholes[member], prices, n_run_up, closed)
             assert means[sequence, slot] == pytest.approx(best, abs=1e-5)
-            path = paths[sequence, slot] % 23
+            path = paths[sequence, slot] % 31
             walked = costs[np.arange(7), path].sum() + tolls[path[1:], path[:-1]].sum()
             assert n_run_up or walked / 7 == pytest.approx(best, abs=1e-5)
 

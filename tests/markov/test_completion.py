@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from benchmarks.damage import break_off, stray
 from benchmarks.data import scramble
-from benchmarks.synthesis import break_off, stray
 from skshape import SE3MarkovModel
 from skshape.curves import is_simple, resample, signed_area
 from skshape.markov.uncrossing import follow_without_crossing

@@ -19,7 +19,7 @@ from skshape.alignment.lanes import (
 from skshape.alignment.matching import pack
 from skshape.alignment.partial.pieces import coarsen
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 
 _N_STEPS = 12  # between the knots of a window
 _CHORDS = np.array([(k, k + span) for span in (2, 4, 8) for k in range(_N_STEPS + 1 - span)])
@@ -27,7 +27,7 @@ _SHARES = np.geomspace(0.21, 1, 17)
 _N_POINTS = 64  # of the wholes, at most
 
 
-@kernel
+@inner_kernel
 def _fill_chords(tile: FloatArray, n_points: int, closed: bool, table: FloatArray) -> None:
     """Put the chord from point i to the one ``lag`` ahead in row ``lag * 2 * n_points + i``."""
     n_dims = len(tile) // n_points

@@ -19,7 +19,7 @@ from skshape.alignment.lanes import (
 )
 from skshape.alignment.matching import pack
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 
 STRIDE = 4
 BLOCK = 4  # sequences side by side: the readings of one arc, or several arcs
@@ -28,7 +28,7 @@ _MARGIN = STRIDE + 1  # totals before column 0: those of the last columns, or in
 Prices = tuple[float, float, float]  # penalty, cap, jump
 
 
-@kernel
+@inner_kernel
 def _advance(
     rows: FloatArray,
     features: IntArray,
@@ -61,7 +61,7 @@ def _advance(
                 store(target, at + _MARGIN * BLOCK, best + cost)
 
 
-@kernel
+@inner_kernel
 def _find_least(totals: FloatArray, least: FloatArray) -> None:
     a = b = c = d = spread(np.inf)
     for at in range(_MARGIN * BLOCK, len(totals), BLOCK):
@@ -71,7 +71,7 @@ def _find_least(totals: FloatArray, least: FloatArray) -> None:
         store(least, slot, total)
 
 
-@kernel
+@inner_kernel
 def _trace_back(totals: FloatArray, prices: Prices, path: IntArray) -> None:
     """Follow one path's last steps through its kept totals. Columns are not wrapped."""
     n_steps, n_columns, n_rows = len(totals) - 1, totals.shape[1] - _MARGIN, len(path)
