@@ -1,5 +1,8 @@
 """Recognising and finding damaged shapes: ``python -m benchmarks.fragments [section ...]``."""
 
+from functools import cache
+from itertools import starmap
+
 import numpy as np
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
@@ -15,13 +18,12 @@ from skshape import (
     SE3MarkovModel,
     pairwise_shape_distances,
 )
-from skshape.alignment.partial.pieces import describe_wholes, sort_pieces
+from skshape.alignment.partial.pieces import describe_wholes, is_listed_open, sort_pieces
 from skshape.curves import as_path, is_simple, resample, signed_area
 from skshape.threads import batches
 
 SEED = 100  # those below it are left for choosing defaults
-N_TRAIN = {"mpeg7": 10, "swedish_leaves": 25, "passiflora": 20, "arrowheads": 100}
-MOST_QUERIES = 750
+N_TRAIN = {"mpeg7": 10, "swedish_leaves": 25, "passiflora": 20}
 SHARES = 0.75, 0.5, 0.3
 
 
@@ -35,34 +37,72 @@ def damaged(curves, rng):
     for share in SHARES:
         yield f"{share:.0%} arc", arcs(curves, share, rng)
     yield "75%, straight break", scramble([damage.snap(curve, rng) for curve in curves])
+
+
+def hidden(curves, rng):
     yield "a fifth behind a disc", scramble([damage.bite(curve, rng) for curve in curves])
-    others = take(curves, rng.permutation(len(curves)))
-    pairs = zip(curves, others, strict=True)
+    pairs = zip(curves, take(curves, rng.permutation(len(curves))), strict=True)
     yield "touching another", scramble([damage.touch(*pair, rng) for pair in pairs])
 
 
-def outline_rows(name, most=MOST_QUERIES):
-    (X, y), rng = load(name), np.random.default_rng(SEED)
+@cache
+def fitted(name):
+    """Give a classifier without and with ``partial``, and shuffled test curves with labels."""
+    X, y = load(name)
     train, test = split(y, N_TRAIN[name], SEED)
-    test, wholes = rng.permutation(test)[:most], scramble(take(X, train))
+    test, wholes = np.random.default_rng(SEED).permutation(test), scramble(take(X, train))
     plain, partial = (
         SE3MarkovClassifier(mirror=True, partial=flag).fit(wholes, y[train])
         for flag in (False, True)
     )
-    for kind, queries in damaged(take(X, test), rng):
+    return plain, partial, take(X, test), y[test]
+
+
+def print_accuracies(name, kinds, count):
+    plain, partial, X, y = fitted(name)
+
+    def row(kind, queries):
         chances = partial.predict_proba(queries)
-        right = partial.classes_[chances.argmax(axis=1)] == y[test]
-        before = plain.score([as_path(query, True) for query in queries], y[test])
-        yield kind, 100 * before, 100 * right.mean(), calibration_error(chances.max(axis=1), right)
+        right = partial.classes_[chances.argmax(axis=1)] == y[:count]
+        before = plain.score([as_path(query, True) for query in queries], y[:count])
+        return kind, 100 * before, 100 * right.mean(), calibration_error(chances.max(axis=1), right)
+
+    header = ["Query", "partial=False", "partial=True", "Calibration error"]
+    rows = starmap(row, kinds(X[:count], np.random.default_rng(SEED)))
+    print_table(f"{name}, {count} queries: accuracy, %", header, rows)
 
 
-def outlines_section():
-    for name in N_TRAIN:
-        header = ["Query", "partial=False", "partial=True", "Calibration error"]
-        print_table(f"{name}: accuracy, %", header, outline_rows(name))
+def mpeg7_section():
+    print_accuracies("mpeg7", damaged, 700)
 
 
-def open_rows(name, n_train, most=MOST_QUERIES, **options):
+def hidden_section():
+    print_accuracies("mpeg7", hidden, 200)
+
+
+def leaves_section():
+    print_accuracies("swedish_leaves", damaged, 400)
+
+
+def passiflora_section():
+    print_accuracies("passiflora", damaged, 200)
+
+
+def tiny_section(count=100):
+    (_, model, X, y), rng = fitted("mpeg7"), np.random.default_rng(SEED)
+
+    def row(name, pieces):
+        chances, novelty = model.predict_proba(pieces), model.novelty(pieces)
+        best, is_wrong = chances.max(axis=1), model.classes_[chances.argmax(axis=1)] != y[:count]
+        return name, np.median(best), np.median(novelty), 100 * np.mean(is_wrong & (best > 0.9))
+
+    kinds = {f"{share:.0%} arc": arcs(X[:count], share, rng) for share in (0.1, 0.03)}
+    kinds["shaky line"] = np.linspace([0, 0], [1, 0]) + rng.normal(0, 0.001, (count, 50, 2))
+    header = ["Query", "Median top probability", "Median novelty", "Wrong at over 0.9, %"]
+    print_table("Too little of MPEG-7", header, starmap(row, kinds.items()))
+
+
+def open_rows(name, n_train, most=150, **options):
     (X, y), rng = load(name), np.random.default_rng(SEED)
     train, test = split(y, n_train, SEED)
     test = rng.permutation(test)[:most]
@@ -83,7 +123,7 @@ def open_section():
     print_table("Open curves: accuracy, %", ["Set", "Kept", "partial=False", "partial=True"], rows)
 
 
-def search_rows(most=1400):
+def search_rows(most=200):
     (X, y), rng = load("mpeg7"), np.random.default_rng(SEED)
     retriever = MahalanobisShapeRetriever(mirror=True, partial=True).fit(scramble(X))
     some = rng.permutation(len(X))[:most]
@@ -99,6 +139,7 @@ def search_section():
     print_table("Among the 1,400 of MPEG-7", header, search_rows())
     (X, y), scores = load("mpeg7"), []
     train, test = split(y, 10, SEED)
+    test = test[::5]
     for flag in (False, True):
         retriever = MahalanobisShapeRetriever(mirror=True, partial=flag)
         hits = retriever.fit(scramble(take(X, train))).kneighbors(scramble(take(X, test)))[1]
@@ -122,10 +163,8 @@ def restorations(name, closed_by_chord, seed, n_samples, count=120):
             [whole], area = model.complete([fragment]), abs(signed_area(curve))
             is_new = cdist(whole, arc).min(axis=1) > 0
             restored = np.vstack([arc[-1], whole[is_new], arc[0]])
-            radius, is_covered = (
-                np.sqrt(resample(curve, 400, closed=True).var(axis=0).sum()),
-                np.nan,
-            )
+            radius = np.sqrt(resample(curve, 400, closed=True).var(axis=0).sum())
+            is_covered = np.nan
             if n_samples:
                 [drawn] = model.sample_completions([fragment], n_samples)
                 low, high = np.quantile([abs(signed_area(each)) for each in drawn], [0.05, 0.95])
@@ -141,7 +180,7 @@ def restorations(name, closed_by_chord, seed, n_samples, count=120):
 def completion_section():
     def row(name, closed_by_chord):
         ours, chord, area, covered, simple = np.array(
-            list(restorations(name, closed_by_chord, SEED, 60))
+            list(restorations(name, closed_by_chord, SEED, 0 if closed_by_chord else 60))
         ).T
         form = "straight break" if closed_by_chord else "open arc"
         shares = 100 * np.median(area), 100 * covered.mean(), 100 * simple.mean()
@@ -161,13 +200,13 @@ def completion_section():
     print_table("Restoring a lost quarter", header, rows)
 
 
-def pairs_section(n_queries=200):
+def timing_section(n_queries=200):
     X, rng = load("mpeg7")[0], np.random.default_rng(SEED)
     some = X[:: len(X) // n_queries]
 
     def row(name, queries, partial):
         seconds = best_time(
-            lambda: pairwise_shape_distances(queries, X, mirror=True, partial=partial), 2
+            lambda: pairwise_shape_distances(queries, X, mirror=True, partial=partial), 1
         )
         return name, 1e6 * seconds / len(queries) / len(X)
 
@@ -191,10 +230,11 @@ def exact_neighbours(retriever, queries, count=10):
         yield index.rank(pieces.take([row]), own[best], best, ladder, count).indices[0]
 
 
-def scale_section(size=100_000, n_queries=35):
+def scale_section(size=100_000, n_queries=20):
     draw, rng = drawn_shapes(), np.random.default_rng(SEED)
     retriever = MahalanobisShapeRetriever(mirror=True, partial=True).fit(draw(size, 1))
-    queries = arcs(list(draw(n_queries, 0)), 0.5, rng)
+    halves = arcs([resample(c, 256, closed=True) for c in draw(2 * n_queries, 0)], 0.5, rng)
+    queries = list(filter(is_listed_open, halves))[:n_queries]  # the ends of some nearly meet
     with threadpool_limits(1):
         seconds = best_time(lambda: [retriever.kneighbors([query]) for query in queries], 1)
     pairs = zip(retriever.kneighbors(queries)[1], exact_neighbours(retriever, queries), strict=True)
@@ -204,4 +244,7 @@ def scale_section(size=100_000, n_queries=35):
 
 
 if __name__ == "__main__":
-    run_sections(outlines_section, open_section, search_section, pairs_section, scale_section)
+    run_sections(
+        *(mpeg7_section, hidden_section, tiny_section, leaves_section, passiflora_section),
+        *(open_section, search_section, completion_section, timing_section, scale_section),
+    )

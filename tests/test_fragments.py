@@ -1,11 +1,14 @@
 """Pieces as queries to the classifier and the retriever."""
 
+from copy import copy
+
 import numpy as np
 import pytest
+from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 
 import skshape
-from skshape import MahalanobisShapeRetriever, SE3MarkovClassifier
+from skshape import MahalanobisShapeRetriever, SE3MarkovClassifier, pairwise_shape_distances
 from skshape.alignment.partial.chords import _least_gaps
 from skshape.retrieval import partial
 from tests.pieces import arc, blob, fibre, moved, snapped
@@ -71,6 +74,29 @@ def test_answers_ignore_pose_company_threads_and_the_training_order(classifier, 
     other = SE3MarkovClassifier(partial=True, n_jobs=2).fit(outlines[0][::-1], outlines[1][::-1])
     alone = [other.predict_log_proba([moved(piece[::-1], rng)])[0] for piece in pieces]
     assert_allclose(alone, classifier.predict_log_proba(pieces), atol=0.05)
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_workers_change_no_answer(backend, classifier, retriever, outlines, rng):
+    pieces = pieces_of(outlines[2], rng) + outlines[2][:2]  # more than one batch of arcs
+
+    def answers(n_jobs):
+        return (
+            copy(classifier).set_params(n_jobs=n_jobs).predict_log_proba(pieces),
+            *copy(retriever).set_params(n_jobs=n_jobs).kneighbors(pieces, 3),
+            pairwise_shape_distances(2 * pieces, outlines[0], partial=True, n_jobs=n_jobs),
+        )
+
+    with parallel_config(backend, max_nbytes=1000):  # so that processes get read-only arrays
+        shared = answers(2)
+    for one, other in zip(answers(1), shared, strict=True):
+        assert_array_equal(one, other)
+
+
+def test_a_tiny_piece_is_doubted(classifier, retriever, outlines, rng):
+    crumbs = [arc(curve, rng.random(), 0.02) for curve in outlines[2]]
+    assert np.median(classifier.predict_proba(crumbs).max(axis=1)) < 0.5
+    assert min(np.median(model.novelty(crumbs)) for model in (classifier, retriever)) > 0.95
 
 
 def test_a_piece_finds_its_own_source_among_its_classmates(retriever, outlines, rng):

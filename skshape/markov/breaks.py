@@ -21,6 +21,7 @@ class Survivor(NamedTuple):
     vertices: FloatArray
     log_odds: float = 0.0  # before its shape is compared with the class
     is_whole: bool = False
+    may_be_natural: bool = False  # it ends at a straight stretch of a closed outline
 
 
 def _distances_to_lines(points: FloatArray, origins: FloatArray, ways: FloatArray) -> FloatArray:
@@ -61,7 +62,7 @@ def _without_run(outline: FloatArray, even: FloatArray, run: np.ndarray) -> Surv
         return Survivor(outline, is_whole=True)
     # Nature is seldom as straight as a break.
     log_odds = 3 * np.log(_EVEN_ODDS / (roughness / _radius(even) + _EVEN_ODDS / 4))
-    return Survivor(vertices[max(kept[0] - 1, 0) : kept[-1] + 2], log_odds)
+    return Survivor(vertices[max(kept[0] - 1, 0) : kept[-1] + 2], log_odds, may_be_natural=True)
 
 
 def _radius(even: FloatArray) -> float:

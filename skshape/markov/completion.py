@@ -19,6 +19,7 @@ from skshape.markov.uncrossing import follow_without_crossing
 _TEMPERATURE = 2.0  # the likelihood takes neighbouring points to say more than they do
 _MOST_PLACES = 16  # among one fragment's samples
 _NOTHING_LOST = 0.02  # of the surviving length
+_STRAIGHT = 0.005  # of the same: how far a stretch that adds nothing strays from its chord
 
 
 class Placed(NamedTuple):
@@ -87,10 +88,18 @@ def _join(survivor: Survivor, lost: FloatArray, prediction: Prediction) -> Float
     return untangle(whole)[0]
 
 
+def _is_straight(lost: FloatArray, fragment: FloatArray) -> bool:
+    """Say whether the class, too, runs straight where an outline seemed to be broken."""
+    chord = np.linspace(lost[0], lost[-1], len(lost))
+    return bool(np.linalg.norm(lost - chord, axis=1).max() < _STRAIGHT * _length(fragment))
+
+
 def complete_fragment(fragment: FloatArray, places: Places) -> FloatArray:
     """Give the most likely whole curve."""
     placed = _place(fragment, places)
     survivor, prediction = _predict(placed, int(placed.scores.argmax()), places)
+    if survivor.may_be_natural and _is_straight(prediction.mean[0], fragment):
+        return fragment.copy()
     return _join(survivor, prediction.mean, prediction)
 
 

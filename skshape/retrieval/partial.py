@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.alignment.comparison import Comparison
-from skshape.alignment.partial.chords import chord_costs
+from skshape.alignment.partial.chords import chord_costs, for_chords
 from skshape.alignment.partial.pieces import Pieces, describe_wholes, sample_finely, sort_pieces
 from skshape.alignment.partial.stretches import best_arc, draw_arcs, strangeness, usual_strangeness
 from skshape.alignment.partial.windows import Windows
@@ -24,7 +24,7 @@ _N_COMPARED = 10_000  # by their chords
 _N_MATCHED = 160
 _N_REFINED = 48
 _WHOLE_SHARE = 0.8
-_FAMILIAR = 0.97
+_DOUBTFUL, _UNKNOWN = 0.8, 0.97  # novelties as a whole
 _N_TRIALS = 100  # arcs cut from the gallery, which put `novelty` within about 0.05
 
 
@@ -51,7 +51,7 @@ class PieceIndex(NamedTuple):
     """A gallery, with the ladder of its pivots. All shapes of a small gallery are pivots."""
 
     wholes: Samples  # finely sampled
-    points: FloatArray  # the same curves at n_points
+    points: FloatArray  # the same curves, ready for their chords to be compared
     pivots: IntArray
     ladder: list[FloatArray]
     nearest_pivots: IntArray
@@ -73,7 +73,7 @@ class PieceIndex(NamedTuple):
             )
             nearest = np.concatenate([part.argmin(axis=1) for part in gaps])
         ladder = describe_wholes(wholes.take(pivots), comparison)
-        return cls(wholes, points, pivots, ladder, nearest, comparison)
+        return cls(wholes, for_chords(points), pivots, ladder, nearest, comparison)
 
     def _shortlist(self, arc: Pieces, pivot_costs: FloatArray, count: int) -> IntArray:
         likely = np.sort(least(pivot_costs[self.nearest_pivots], max(_N_COMPARED, 4 * count)))
@@ -132,4 +132,5 @@ class PieceIndex(NamedTuple):
 
 def seem_damaged(as_wholes: FloatArray, as_pieces: FloatArray, shares: FloatArray) -> BoolArray:
     """Judge curves by their novelty as wholes and as pieces, and by their best hits' shares."""
-    return (shares < _WHOLE_SHARE) & (as_pieces <= as_wholes) | (as_wholes > _FAMILIAR)
+    fits_as_piece = (shares < _WHOLE_SHARE) & (as_pieces <= as_wholes)
+    return as_wholes > np.where(fits_as_piece, _DOUBTFUL, _UNKNOWN)

@@ -80,12 +80,17 @@ def _least_gaps(
     return result
 
 
-def chord_costs(arc: FloatArray, wholes: FloatArray, closed: bool) -> FloatArray:
-    """Compare a finely sampled arc with the windows of wholes (n_wholes, n_points, n_dims)."""
+def for_chords(wholes: FloatArray) -> FloatArray:
+    """Thin wholes (n_wholes, n_points, n_dims), and scale each to steps of unit length."""
     wholes = wholes[:, :: max(wholes.shape[1] // _N_POINTS, 1)]
-    n_points = wholes.shape[1]
     steps = np.diff(wholes, axis=1)
-    spacings = np.sqrt(np.einsum("cpd,cpd->c", steps, steps) / (n_points - 1))
+    spacings = np.sqrt(np.einsum("cpd,cpd->c", steps, steps) / steps.shape[1])
+    return np.ascontiguousarray(wholes / spacings[:, None, None], np.float32)
+
+
+def chord_costs(arc: FloatArray, wholes: FloatArray, closed: bool) -> FloatArray:
+    """Compare a finely sampled arc with the windows of wholes that come from `for_chords`."""
+    n_points = wholes.shape[1]
     spans = np.unique(np.maximum(np.rint(_SHARES * (n_points - (not closed))), _N_STEPS))
     knots = np.rint(np.outer(spans, np.linspace(0, 1, _N_STEPS + 1))).astype(np.int64)
     tails, heads = knots[:, _CHORDS[:, 0]], knots[:, _CHORDS[:, 1]]
@@ -95,6 +100,5 @@ def chord_costs(arc: FloatArray, wholes: FloatArray, closed: bool) -> FloatArray
         points /= np.sqrt(np.square(np.diff(points, axis=0)).sum(axis=1).mean())
         for way, read in enumerate((points, points[::-1])):
             lengths[row, :, way] = np.linalg.norm(read[heads[row]] - read[tails[row]], axis=1)
-    scaled = np.ascontiguousarray(wholes / spacings[:, None, None], np.float32)
-    gaps = _least_gaps(scaled, closed, (heads - tails) * 2 * n_points + tails, lengths)
+    gaps = _least_gaps(wholes, closed, (heads - tails) * 2 * n_points + tails, lengths)
     return (gaps / spans**2).min(axis=1)
