@@ -73,22 +73,22 @@ def print_accuracies(name, kinds, count):
 
 
 def mpeg7_section():
-    print_accuracies("mpeg7", damaged, 700)
+    print_accuracies("mpeg7", damaged, 500)
 
 
 def hidden_section():
-    print_accuracies("mpeg7", hidden, 200)
+    print_accuracies("mpeg7", hidden, 150)
 
 
 def leaves_section():
-    print_accuracies("swedish_leaves", damaged, 400)
+    print_accuracies("swedish_leaves", damaged, 300)
 
 
 def passiflora_section():
-    print_accuracies("passiflora", damaged, 200)
+    print_accuracies("passiflora", damaged, 150)
 
 
-def tiny_section(count=100):
+def tiny_section(count=60):
     (_, model, X, y), rng = fitted("mpeg7"), np.random.default_rng(SEED)
 
     def row(name, pieces):

@@ -4,15 +4,14 @@ import time
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.data import scrambled, split, splits, take
+from benchmarks.data import scrambled, splits, take
 from benchmarks.measure import best_time, peak_megabytes, print_table, run_sections, save_figure
 from benchmarks.peers import anticlockwise, fourier_classifier
 from skshape import SE3MarkovModel, pairwise_shape_distances, se3
 from skshape.alignment import find_alignment
-from skshape.curves import as_path, is_simple, resample, signed_area
+from skshape.curves import as_path, is_simple, resample
 from skshape.plot import SamplesDisplay
 
 
@@ -118,70 +117,6 @@ def mean_section():
     save_figure(axes[0].figure, "mean-beside-fdasrsf")
 
 
-def break_off(curve, rng, share=0.25):
-    """Give what is left of an outline that loses a share of its length, and what is lost."""
-    even = np.roll(resample(curve, 400, closed=True), rng.integers(400), axis=0)
-    n_lost = round(400 * share)
-    return even[n_lost:], np.vstack([even[-1], even[: n_lost + 1]])
-
-
-def stray(stretch, lost):
-    """Give the mean distance from each of two open curves to the other."""
-    distances = cdist(*(resample(curve, 200, closed=False) for curve in (stretch, lost)))
-    return (distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2
-
-
-def restorations(name, closed_by_chord, seed, n_samples, count=120):
-    """Yield measures of restored test outlines. Leaves get a model for each species."""
-    X, y = scrambled(name)
-    y = y if name == "swedish_leaves" else np.zeros(len(y))
-    rng, (train, test) = np.random.default_rng(seed), split(y, 10**6, seed)
-    for label, curves in members(X, y, train).items():
-        model = SE3MarkovModel().fit(curves)
-        for curve in take(X, rng.permutation(test[y[test] == label])[: count // len(set(y))]):
-            fragment, lost = arc, _ = break_off(curve, rng)
-            if closed_by_chord:
-                chord = np.linspace(arc[-1], arc[0], 60)[1:-1]
-                fragment = np.roll(np.vstack([arc, chord]), rng.integers(300), axis=0)
-            [whole], area = model.complete([fragment]), abs(signed_area(curve))
-            is_new = cdist(whole, arc).min(axis=1) > 0
-            restored = np.vstack([arc[-1], whole[is_new], arc[0]])
-            radius, is_covered = (
-                np.sqrt(resample(curve, 400, closed=True).var(axis=0).sum()),
-                np.nan,
-            )
-            if n_samples:
-                [drawn] = model.sample_completions([fragment], n_samples)
-                low, high = np.quantile([abs(signed_area(each)) for each in drawn], [0.05, 0.95])
-                is_covered = low <= area <= high
-            errors = stray(restored, lost) / radius, stray(lost[[0, -1]], lost) / radius
-            area_error = abs(abs(signed_area(whole)) / area - 1)
-            yield *errors, area_error, is_covered, is_simple(whole, closed=True)
-
-
-def completion_section():
-    def row(name, closed_by_chord):
-        ours, chord, area, covered, simple = np.array(
-            list(restorations(name, closed_by_chord, 100, 60))
-        ).T
-        form = "straight break" if closed_by_chord else "open arc"
-        shares = 100 * np.median(area), 100 * covered.mean(), 100 * simple.mean()
-        return name, form, ours.mean() / chord.mean(), np.median(ours / chord), *shares
-
-    header = [
-        "Set",
-        "Fragment",
-        "Mean error, over the chord's",
-        "Median ratio",
-        "Median error of area, %",
-        "90% range holds the area, %",
-        "Simple, %",
-    ]
-    names = "arrowheads", "momocs_hearts", "swedish_leaves"
-    rows = (row(name, closed_by_chord) for name in names for closed_by_chord in (False, True))
-    print_table("Restoring a lost quarter", header, rows)
-
-
 def memory_section():
     script = """
         from benchmarks.data import load
@@ -199,6 +134,5 @@ if __name__ == "__main__":
         recovery_section,
         outliers_section,
         mean_section,
-        completion_section,
         memory_section,
     )

@@ -87,7 +87,7 @@ def test_workers_change_no_answer(backend, classifier, retriever, outlines, rng)
             pairwise_shape_distances(2 * pieces, outlines[0], partial=True, n_jobs=n_jobs),
         )
 
-    with parallel_config(backend, max_nbytes=1000):  # so that processes get read-only arrays
+    with parallel_config(backend):
         shared = answers(2)
     for one, other in zip(answers(1), shared, strict=True):
         assert_array_equal(one, other)

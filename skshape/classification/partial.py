@@ -127,7 +127,7 @@ def _score_some(
     for row, costs in enumerate(pieces.costs(ladder)):
         if sources is not None:
             costs[sources[row]] = np.inf
-        arc, costs = best_arc(pieces.take(slice(row, row + 1)), ladder, costs)
+        arc, costs, _ = best_arc(pieces.take(slice(row, row + 1)), ladder, costs)
         results.append(_score(arc, costs, references, ladder))
     scores, strange = map(np.array, zip(*results, strict=True))
     return scores, strange

@@ -23,7 +23,7 @@ _N_PIVOTS = 384
 _N_COMPARED = 10_000  # by their chords
 _N_MATCHED = 160
 _N_REFINED = 48
-_WHOLE_SHARE = 0.8
+_MUCH_LOST, _SOME_LOST = 0.8, 0.95  # shares that matched
 _DOUBTFUL, _UNKNOWN = 0.8, 0.97  # novelties as a whole
 _N_TRIALS = 100  # arcs cut from the gallery, which put `novelty` within about 0.05
 
@@ -44,7 +44,7 @@ class Hits(NamedTuple):
     distances: FloatArray
     indices: IntArray
     strangeness: FloatArray
-    shares: FloatArray  # of the wholes
+    shares: FloatArray  # that matched: of the whole or of the query, whichever is less
 
 
 class PieceIndex(NamedTuple):
@@ -103,13 +103,14 @@ class PieceIndex(NamedTuple):
         """Find the nearest of each piece."""
         found = []
         for row, own in enumerate(pieces.costs(self.ladder)):
-            arc, costs = best_arc(pieces.take(slice(row, row + 1)), self.ladder, own)
+            arc, costs, kept = best_arc(pieces.take(slice(row, row + 1)), self.ladder, own)
             members, ladder = self.pivots, self.ladder
             if len(members) < len(self.points):
                 members = self._shortlist(arc, costs, count)
                 ladder = describe_wholes(self.wholes.take(members), self.comparison)
                 costs = arc.costs(ladder)[0]
-            found.append(self.rank(arc, costs, members, ladder, count))
+            hits = self.rank(arc, costs, members, ladder, count)
+            found.append(hits._replace(shares=np.minimum(hits.shares, kept)))
         return Hits(*map(np.concatenate, zip(*found, strict=True)))
 
     def nearest(self, curves: list[FloatArray], count: int, n_jobs: int | None) -> Hits:
@@ -132,5 +133,5 @@ class PieceIndex(NamedTuple):
 
 def seem_damaged(as_wholes: FloatArray, as_pieces: FloatArray, shares: FloatArray) -> BoolArray:
     """Judge curves by their novelty as wholes and as pieces, and by their best hits' shares."""
-    fits_as_piece = (shares < _WHOLE_SHARE) & (as_pieces <= as_wholes)
-    return as_wholes > np.where(fits_as_piece, _DOUBTFUL, _UNKNOWN)
+    fits_as_piece = (shares < _MUCH_LOST) & (as_pieces <= as_wholes)
+    return (shares < _SOME_LOST) & (as_wholes > np.where(fits_as_piece, _DOUBTFUL, _UNKNOWN))

@@ -102,16 +102,17 @@ def choose_cut(
 
 def best_arc(
     piece: Pieces, ladder: list[FloatArray], costs: FloatArray
-) -> tuple[Pieces, FloatArray]:
+) -> tuple[Pieces, FloatArray, float]:
     """Give one piece, whose ``costs`` on a ladder are known, as an arc with the costs of that.
 
-    An outline is cut where it seems damaged, and its own costs still count against a whole.
+    An outline is cut where it seems damaged, and its own costs still count against a whole. The
+    last result is the share of it that was kept.
     """
     if not piece.comparison.closed:
-        return piece, costs
+        return piece, costs, 1.0
     nearest = np.argsort(costs, kind="stable")[:_N_JUDGES]
-    arc = choose_cut(piece, ladder, nearest, costs[nearest])[0]
-    return arc, arc.costs(ladder)[0] * (costs + NOISE) / (costs.min() + NOISE)
+    arc, kept = choose_cut(piece, ladder, nearest, costs[nearest])
+    return arc, arc.costs(ladder)[0] * (costs + NOISE) / (costs.min() + NOISE), kept
 
 
 def strangeness(arc: Pieces, costs: FloatArray) -> FloatArray:
