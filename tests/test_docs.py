@@ -8,6 +8,7 @@ import matplotlib
 import pytest
 from matplotlib import pyplot
 
+import skshape
 from skshape.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -30,3 +31,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         else:
             assert main(shlex.split(code.removeprefix("$ skshape"))) == 0
     pyplot.close("all")
+
+
+def test_the_api_page_reaches_every_public_name():
+    """A package's page lists its own names, so a package is needed only if it has some."""
+    listed = set(re.findall(r"^   (\w+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE))
+    for name in set(skshape.__all__) - listed:
+        assert set(getattr(getattr(skshape, name), "__all__", [name])) <= listed, name
