@@ -1,7 +1,11 @@
 """Evaluation and measurements: ``python -m benchmarks.study [SECTION ...]``."""
 
+import json
+import subprocess
+import sys
 import time
-import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -10,12 +14,12 @@ from scipy.special import ellipe
 from skimage.measure import regionprops_table
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 
-from benchmarks.data import SHARED, load, scramble, take
+from benchmarks.data import OUTPUT, SHARED, load, scramble, take
 from benchmarks.measure import best_time, print_table, run_sections
 from skshape import SE3MarkovClassifier, measure_shapes, read_shapes
 from skshape.curves.copies import find_copies
 from skshape.evaluation import evaluate
-from skshape.io import Shapes
+from skshape.io import Shapes, write_shapes
 
 UNTUNED = {"n_points": [64], "mirror": [False]}
 REGION_PROPERTIES = (
@@ -40,7 +44,7 @@ def trace(curve, radius, rng):
     return read_shapes(np.array(image.reduce(4)) > 127, objects="largest").curves[0]
 
 
-def leaks_section(n_trials=5):
+def leaks_section(n_trials=20):
     """Deal two labels at random to leaves, to pictures that each show one kind, or to specimens."""
     leaves, (kinds, classes) = load("swedish_leaves")[0], load("mpeg7")
 
@@ -88,28 +92,37 @@ def copies_section():
     print_table("Copies of 100 leaves", ["Copy", "Found"], rows)
 
 
-def studies_section():
+def run_study(name, *arguments):
+    """Run ``skshape evaluate`` as its users do, and leave the page in benchmarks/output."""
+    OUTPUT.mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "skshape", "evaluate", *arguments, "-q", "--format", "json"]
+    [found] = json.loads(subprocess.check_output([*command, "--report", OUTPUT / f"{name}.html"]))
+    scores = ["accuracy", "accuracy_low", "accuracy_high", "balanced_accuracy", "chance"]
+    scores.append("baseline_accuracy")
+    row = found["n_curves"], found["n_groups"], *(100 * found[score] for score in scores)
+    print_table(f"{name}, in %", ["curves", "groups", *scores], [row])
+
+
+def run_study_of_set(name, column, *arguments):
+    """Study a CSV of a set's points, in which its groups stand under ``column``."""
+    (X, y), groups = load(name), load(name, "groups")[1]
+    with TemporaryDirectory() as folder:
+        write_shapes(path := Path(folder, f"{name}.csv"), record(X, y, **{column: groups}))
+        run_study(name, path, *arguments)
+
+
+def flakes_section():
     folder = SHARED / "data" / "backed_flakes"
-    flakes = read_shapes(folder / "2D-Upper-view.TPS").join(folder / "Attributes data.csv", on="ID")
-    leaves = record(*load("passiflora"), plant=load("passiflora", "groups")[1])
-    cells = record(*load("red_cells"), picture=(pictures := load("red_cells", "groups")[1]))
-    studies = {
-        "Flakes": (flakes.label_by("ARTIFACTTYPE"), None),
-        "Every fifth Passiflora leaf, by plant": (leaves[::5], "plant"),
-        "Red cells of every twentieth picture": (
-            cells[np.isin(pictures, np.unique(pictures)[::20])],
-            None,
-        ),
-    }
+    table = "--table", folder / "Attributes data.csv", "--on", "ID"
+    run_study("flakes", folder / "2D-Upper-view.TPS", *table, "--label", "ARTIFACTTYPE")
 
-    def row(title, shapes, groups):
-        with warnings.catch_warnings(action="ignore"):  # one species has a single plant
-            found = evaluate(shapes, groups=groups, n_jobs=-1)
-        scores = found.accuracy, *found.accuracy_interval, found.balanced_accuracy
-        return title, *100 * np.array([*scores, found.chance, found.baseline_accuracy])
 
-    header = ["Set", "Accuracy", "From", "To", "Balanced", "Chance", "Baseline"]
-    print_table("Studies, in %", header, (row(title, *data) for title, data in studies.items()))
+def passiflora_section():
+    run_study_of_set("passiflora", "plant", "--groups", "plant")
+
+
+def cells_section():
+    run_study_of_set("red_cells", "picture", "--n-points", "64", "--no-mirror")
 
 
 def perimeter_section():
@@ -180,7 +193,9 @@ if __name__ == "__main__":
     run_sections(
         leaks_section,
         copies_section,
-        studies_section,
+        flakes_section,
+        passiflora_section,
+        cells_section,
         perimeter_section,
         measuring_section,
         evaluating_section,

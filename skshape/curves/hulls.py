@@ -3,12 +3,12 @@
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 
 _IN_LINE = 1e-13  # a triangle's doubled area, over the square of the curve's size
 
 
-@kernel
+@inner_kernel
 def _turn(points: FloatArray, tail: int, head: int, x: float, y: float) -> float:
     along_x, along_y = points[head, 0] - points[tail, 0], points[head, 1] - points[tail, 1]
     return along_x * (y - points[tail, 1]) - along_y * (x - points[tail, 0])
@@ -31,7 +31,7 @@ def convex_hull(points: FloatArray, size: float) -> FloatArray:
     return hull[:count]
 
 
-@kernel
+@inner_kernel
 def feret_diameters(hull: FloatArray) -> tuple[float, float]:
     """Give the greatest and least widths of a hull, by rotating calipers."""
     count, widest, narrowest, far = len(hull), 0.0, np.inf, 1

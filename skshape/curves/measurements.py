@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 from skshape.curves.arranging import arrange, drop_repeats_and_spurs, path_lengths
 from skshape.curves.checking import check_curves
 from skshape.curves.crossings import is_simple
@@ -44,6 +44,7 @@ def measure_shapes(
     closed : bool, optional
         Whether the curves are outlines. Unless a record says otherwise, they are.
     n_jobs : int, optional
+        How many threads to use. It never changes the result.
 
     Returns
     -------
@@ -54,6 +55,10 @@ def measure_shapes(
         ``bending_energy``. Open curves have ``length``, ``chord``, ``tortuosity``,
         ``centroid_size``, ``mean_curvature``, ``max_curvature`` and ``bending_energy``. Loops in
         space have a ``perimeter`` and the last four of those.
+
+    See Also
+    --------
+    skshape.read_shapes : Traces the objects of masks and label images.
 
     Examples
     --------
@@ -167,7 +172,7 @@ def _measure_batch(
     return table, points.reshape(n_curves, _N_POINTS, n_dims)
 
 
-@kernel
+@inner_kernel
 def _moments(outline: FloatArray) -> tuple[float, float, float, float, float]:
     """Give a region's area, its centroid, and the axes of the ellipse with its second moments."""
     area = x = y = xx = yy = xy = 0.0

@@ -17,6 +17,7 @@ class Tuning(NamedTuple):
     Attributes
     ----------
     settings : list of dict
+        Each as parameters for the estimator.
     errors, log_losses : ndarray of shape (n_settings,)
         In a regression, the root mean square error and its log. They are NaN where there was
         only one setting, or too few groups to try any.
@@ -85,6 +86,7 @@ class Evaluation(_HeldOut):
     Attributes
     ----------
     labels, predicted, baseline_predicted : ndarray of shape (n_curves,)
+        The true classes, the classifier's and the baseline's.
     confidences : ndarray of shape (n_curves,)
         The probability given to the predicted class.
     folds, groups : ndarray of shape (n_curves,)

@@ -83,7 +83,7 @@ class Sample(NamedTuple):
                     f"groups.{self._escape(grouping)}"
                 )
             cautions.append(
-                f"{cause}, which is never learnt from and tested at once. Those "
+                f"{cause}, so there is no other group to learn it from. Those "
                 f"{is_lone[classes].sum():,} of {len(classes):,} curves count as mistakes."
             )
         if len(grouping.inseparable):

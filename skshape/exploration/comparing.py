@@ -25,6 +25,7 @@ class GroupComparison(NamedTuple):
     Attributes
     ----------
     column : str
+        The one that was tested.
     levels : Categorical of shape (n_curves,)
         Each specimen's level. A measurement is cut into thirds.
     is_measurement : bool
@@ -33,6 +34,7 @@ class GroupComparison(NamedTuple):
         From `skshape.stats.procrustes_anova` and `skshape.stats.pairwise_differences`. Both are
         None where no test is possible, and a measurement has no pairs.
     n_permutations : int
+        As it was asked for.
     permuted, kept_together : str
         In words, what was permuted and what the groups hold. Each may be empty.
     cautions : list of str

@@ -32,8 +32,11 @@ class Exploration(NamedTuple):
         ``centroid_size``; ``unusualness``, which is 1 for a typical specimen; ``outlier``; and
         ``copy_of``, the name of an earlier curve with the same shape.
     transformer : ProcrustesTransformer
+        Fitted to the curves.
     registration : Registration
+        Each curve's points, rotation, size and reflection.
     features : ndarray of shape (n_curves, n_features)
+        The registered coordinates.
     pca : PCA
         Fitted to the features.
     copies : ndarray of shape (n_curves,)
@@ -43,6 +46,7 @@ class Exploration(NamedTuple):
     n_clusters : int or None
         As it was asked for.
     comparison : GroupComparison or None
+        The test, if a column was named.
     """
 
     specimens: pd.DataFrame
@@ -83,11 +87,14 @@ def explore(
     n_clusters : int, optional
         By default, the number from 2 to 10 with the best silhouette.
     n_permutations : int, default=999
+        For the test. The least p-value is one over one more than this.
     random_state : int, RandomState or None, default=0
+        Starts k-means, and draws the permutations.
 
     Returns
     -------
     Exploration
+        A row for each specimen, the fitted morphospace, and the test.
 
     Warns
     -----

@@ -55,6 +55,17 @@ def write_shapes(
     y_direction : {"auto", "up", "down"}, default="auto"
         Which way y is to point in the file, where the format leaves it open.
 
+    Raises
+    ------
+    ValueError
+        If the suffix is not known, or its format cannot hold these curves.
+    PermissionError
+        If the file exists and is read-only.
+
+    See Also
+    --------
+    read_shapes : Reads the file back.
+
     Examples
     --------
     >>> import pathlib, tempfile

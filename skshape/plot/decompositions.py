@@ -28,6 +28,7 @@ class ShapeScriptDisplay(Display):
     Parameters
     ----------
     script : ShapeScript
+        From `find_shapelets`.
     """
 
     figsize = (8.0, 5.0)
@@ -84,6 +85,7 @@ class PartTreeDisplay(Display):
     Parameters
     ----------
     tree : PartTree
+        From `find_parts`.
     """
 
     figsize = (10.0, 3.0)

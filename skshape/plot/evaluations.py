@@ -16,7 +16,9 @@ class ConfusionDisplay(Display):
     Parameters
     ----------
     counts : ndarray of shape (n_classes, n_classes)
+        A row for each true class, and a column for each predicted one.
     classes : ndarray of shape (n_classes,)
+        Their names.
     """
 
     def __init__(self, counts: np.ndarray, classes: np.ndarray) -> None:
@@ -104,6 +106,7 @@ class TuningDisplay(Display):
     Parameters
     ----------
     tuning : Tuning
+        From `skshape.evaluation.tune`.
     """
 
     figsize = (5.0, 3.4)

@@ -29,9 +29,11 @@ class ContactSheetDisplay(Display):
     Parameters
     ----------
     rows : list of list of curves
+        The shapes in each row.
     titles : list of str
         One for each row.
     closed : bool
+        Whether the curves are outlines.
     """
 
     def __init__(self, rows: list[list[FloatArray]], titles: list[str], closed: bool) -> None:
@@ -138,10 +140,13 @@ class ModesDisplay(Display):
     Parameters
     ----------
     shapes : ndarray of shape (n_modes, n_deviations, n_points, n_dims)
+        A row of shapes for each mode.
     deviations : sequence of float
+        Where each column lies along the modes, in standard deviations.
     shares : ndarray of shape (n_modes,)
         Of the total variance.
     closed : bool
+        Whether the curves are outlines.
     """
 
     def __init__(

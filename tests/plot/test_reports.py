@@ -11,8 +11,9 @@ from PIL import Image
 
 from skshape import MahalanobisShapeRetriever, ProcrustesTransformer, __version__
 from skshape.evaluation import evaluate, evaluate_regression
-from skshape.io import Shapes
+from skshape.io import Shapes, read_shapes, write_shapes
 from skshape.plot import write_evaluation_report, write_regression_report, write_search_report
+from skshape.plot.reports.naming import short_names
 from skshape.plot.styles import class_styles
 from tests.figures import flowers
 
@@ -106,3 +107,11 @@ def test_the_search_page(visit, tmp_path):
     drawing = base64.b64decode(page.get_attribute("img", "src").partition(",")[2])
     assert b"&lt;b&gt;2" in drawing
     assert b">four<" in drawing
+
+
+def test_pages_drop_the_file_from_names_but_keep_those_that_were_given(tmp_path):
+    X = flowers(1)[0]
+    write_shapes(tmp_path / "plain.csv", X)
+    write_shapes(tmp_path / "named.csv", X, names=["oak", "elm", "ash"])
+    assert short_names(read_shapes(tmp_path / "plain.csv")).tolist() == ["1", "2", "3"]
+    assert short_names(read_shapes(tmp_path / "named.csv")).tolist() == ["oak", "elm", "ash"]

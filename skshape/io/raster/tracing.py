@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.arrays import BoolArray, FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import inner_kernel, kernel
 from skshape.curves import MAX_VERTICES
 from skshape.io.limits import MAX_FILE_VERTICES, check_limit
 
@@ -76,7 +76,7 @@ def find_pieces(runs: Runs, wanted: BoolArray) -> Pieces:
     return Pieces(runs.starts[roots], areas, holes, runs.values[roots], *places)
 
 
-@kernel
+@inner_kernel
 def _root(parents: IntArray, run: int) -> int:
     while parents[run] != run:
         parents[run] = parents[parents[run]]
@@ -175,7 +175,7 @@ def trace_outlines(
     return [vertices[start:end] for start, end in zip([0, *bounds], bounds, strict=False)]
 
 
-@kernel
+@inner_kernel
 def _follow(
     keys: IntArray, first: int, heights: FloatArray, level: float, vertices: FloatArray, count: int
 ) -> int:

@@ -42,6 +42,7 @@ def write_evaluation_report(
     Parameters
     ----------
     path : str or path-like
+        The HTML file to write. It replaces any of that name that is not read-only.
     shapes : Shapes
         As from `read_shapes`.
     evaluation : Evaluation
@@ -49,6 +50,7 @@ def write_evaluation_report(
     estimator : SE3MarkovClassifier, optional
         The one that was evaluated, if it was not the default.
     title : str, default="Shapes"
+        The page's heading.
 
     Examples
     --------

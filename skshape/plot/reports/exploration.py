@@ -9,6 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from skshape.arrays import IntArray
+from skshape.docstrings import parameters_of
 from skshape.exploration import Exploration
 from skshape.exploration.comparing import MOST_PAIRED
 from skshape.exploration.screening import FENCE, MOST_CLUSTERS, N_NEIGHBORS
@@ -19,6 +20,7 @@ from skshape.plot.means import GroupMeansDisplay
 from skshape.plot.morphospace import MorphospaceDisplay
 from skshape.plot.pages import picture, picture_with_specimens, specimen, write_page
 from skshape.plot.registered import RegistrationDisplay, find_turned
+from skshape.plot.reports.evaluation import write_evaluation_report
 from skshape.plot.reports.naming import short_names
 from skshape.plot.sheets import ModesDisplay
 from skshape.plot.styles import class_styles
@@ -30,6 +32,7 @@ _IN_ROW = 10  # thumbnails
 _DEVIATIONS = (-2, -1, 0, 1, 2)
 
 
+@parameters_of(write_evaluation_report)
 def write_exploration_report(
     path: str | os.PathLike[str], shapes: Shapes, exploration: Exploration, *, title: str = "Shapes"
 ) -> None:
@@ -37,11 +40,10 @@ def write_exploration_report(
 
     Parameters
     ----------
-    path : str or path-like
-    shapes : Shapes
+    path, shapes
     exploration : Exploration
         From `skshape.exploration.explore` on those shapes.
-    title : str, default="Shapes"
+    title
 
     Examples
     --------

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 
 import skshape
+from skshape.docstrings import parameters_of
 from skshape.evaluation import RegressionEvaluation
 from skshape.io import Shapes
 from skshape.plot.evaluations import PredictionDisplay
 from skshape.plot.matches import shared_parameters
 from skshape.plot.pages import picture_with_specimens, specimen, write_page
+from skshape.plot.reports.evaluation import write_evaluation_report
 from skshape.plot.reports.methods import describe_validation
 from skshape.plot.reports.naming import short_names
 
 _N_SHOWN = 20  # specimens in a sheet
 
 
+@parameters_of(write_evaluation_report)
 def write_regression_report(
     path: str | os.PathLike[str],
     shapes: Shapes,
@@ -30,14 +33,12 @@ def write_regression_report(
 
     Parameters
     ----------
-    path : str or path-like
-    shapes : Shapes
-        As from `read_shapes`.
+    path, shapes
     evaluation : RegressionEvaluation
         Of those curves.
     transformer : ElasticShapeTransformer, optional
         The one that was evaluated, if it was not the default.
-    title : str, default="Shapes"
+    title
 
     Examples
     --------
