@@ -44,7 +44,7 @@ def trace(curve, radius, rng):
     return read_shapes(np.array(image.reduce(4)) > 127, objects="largest").curves[0]
 
 
-def leaks_section(n_trials=20):
+def leaks_section(n_trials=10):
     """Deal two labels at random to leaves, to pictures that each show one kind, or to specimens."""
     leaves, (kinds, classes) = load("swedish_leaves")[0], load("mpeg7")
 

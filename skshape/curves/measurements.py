@@ -84,7 +84,8 @@ def measure_shapes(
         measures = raw[["length", "chord", "tortuosity", "centroid_size", *_OF_BENDS]]
     if record is None:
         return measures
-    return record.table.dropna(axis=1, how="all").join(measures, lsuffix="_2")
+    known = record.table.dropna(axis=1, how="all")
+    return known.rename(columns={name: f"{name}_2" for name in measures}).join(measures)
 
 
 def _describe_regions(raw: pd.DataFrame) -> pd.DataFrame:

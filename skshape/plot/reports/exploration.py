@@ -140,6 +140,7 @@ class _Page:
 
     def checks(self) -> dict[str, Any]:
         table, copies = self.found.specimens, self.found.copies
+        registration = self.found.registration
         n_outliers, unusualness = int(table["outlier"].sum()), table["unusualness"].to_numpy()
         odd = np.argsort(-unusualness)[: np.clip(n_outliers or 5, 1, 5 * _IN_ROW)]
         captions = [f"{self.caption(row)}\n{unusualness[row]:.1f}" for row in odd]
@@ -147,7 +148,7 @@ class _Page:
         sets = [np.flatnonzero(copies == first) for first in firsts[: 2 * _IN_ROW]]
         registered = partial(
             RegistrationDisplay.from_registration,
-            self.found.registration,
+            registration,
             closed=self.shapes.closed,
             names=self.names,
         )
@@ -158,7 +159,7 @@ class _Page:
             "n_sets": len(firsts),
             "n_mixed": len(np.unique(copies[self.level_of != self.level_of[copies]])),
             "copies": [self.thumbnails(rows[:_IN_ROW]) for rows in sets],
-            "n_turned": int(find_turned(self.found.registration.angles).sum()),
+            "n_turned": int(find_turned(registration.angles, registration.points.shape[2]).sum()),
             "registered": picture(registered, "The registered specimens, and how each was turned"),
         }
 
