@@ -48,7 +48,8 @@ def fill_costs(
 
     Differences, rather than a matrix product, give exactly zero for equal descriptors and the
     same bits in any batch. Blocks of four by two points keep the sums in registers. Only
-    the listed ``features`` count, if there is a list. With a third axis, each lane has its own query.
+    the listed ``features`` count, if there is a list. With a third axis, each lane has its own
+    query.
     """
     n_rows, n_features = query.shape[0], query.shape[1]
     n_columns, pitch = len(tile) // n_features, len(costs) // n_rows

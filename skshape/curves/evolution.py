@@ -173,29 +173,46 @@ def _lose_a_concavity(
     return x, y, places, time, left
 
 
+@kernel
+def _evolve(
+    points: FloatArray, x: FloatArray, y: FloatArray, spacing: float, alpha: float, beta: float
+) -> tuple[list[FloatArray], FloatArray, FloatArray, IntArray, FloatArray]:
+    """Give the fields of `Evolution`, from a ring that repeats its first vertex."""
+    n_points, most = len(points), _count_concavities(x, y)
+    markers, times = np.empty((most + 2, n_points, 2)), np.zeros(most + 2)
+    places, travel, counts = np.empty(n_points), np.zeros(n_points), np.empty(most + 2, np.int64)
+    for marker in range(n_points):
+        places[marker] = marker
+    curves, stage, counts[0] = [], 0, most
+    while True:
+        curve = np.empty((len(x) - 1, 2))
+        for at in range(len(curve)):
+            curve[at, 0], curve[at, 1] = x[at], y[at]
+        curves.append(curve)
+        for marker, place in enumerate(places):
+            markers[stage, marker, 0] = _read(x, place) if stage else points[marker, 0]
+            markers[stage, marker, 1] = _read(y, place) if stage else points[marker, 1]
+        if not counts[stage] or (stage and counts[stage] >= counts[stage - 1]):
+            return curves, markers[: stage + 1], times[: stage + 1], counts[: stage + 1], travel
+        x, y, places, time, left = _lose_a_concavity(x, y, places, travel, spacing, alpha, beta)
+        stage += 1
+        times[stage], counts[stage] = times[stage - 1] + time, left
+
+
 def evolve_points(
     points: FloatArray, *, alpha: float = 0.0, beta: float = 1.0, name: str = "curve"
 ) -> Evolution:
     """Evolve one outline from `sample_curves`, in its own coordinates. See `evolve_curve`."""
     simple, in_loops = untangle(points)
     x, y = as_path(simple, True).T.copy()
-    curves, spacing = [simple], float(np.hypot(np.diff(x), np.diff(y)).mean())
-    if in_loops > max(_LARGEST_LOOP * float(signed_area(simple)), 4 * spacing**2):
+    spacing = float(np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).sum()) / len(simple)
+    if in_loops > 4 * spacing**2 and in_loops > _LARGEST_LOOP * signed_area(simple):
         raise ValueError(
             f"{name} crosses itself, like a figure of eight or an open curve with its ends joined. "
             "Parts need a simple closed outline: split it at the crossing, or fill it in and "
             "trace it again."
         )
-    places, travel = np.arange(len(points), dtype=float), np.zeros(len(points))
-    markers, times, counts = [points], [0.0], [_count_concavities(x, y)]
-    while counts[-1] and (len(counts) == 1 or counts[-1] < counts[-2]):
-        x, y, places, time, left = _lose_a_concavity(x, y, places, travel, spacing, alpha, beta)
-        carried = np.interp(places, np.arange(len(x)), x + 1j * y)
-        markers.append(carried.view(float).reshape(-1, 2))
-        curves.append(np.column_stack([x[:-1], y[:-1]]))
-        times.append(times[-1] + time)
-        counts.append(left)
-    return Evolution(curves, np.stack(markers), np.array(times), np.array(counts), travel)
+    return Evolution(*_evolve(points, x, y, spacing, alpha, beta))
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from numbers import Real
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.signal import find_peaks
-from scipy.spatial import ConvexHull
 
 from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.compiling import inner_kernel, kernel
+from skshape.curves.hulls import convex_hull
 from skshape.parameters import check_count
 
 PartCount: TypeAlias = int | Literal["auto"]
@@ -67,30 +67,54 @@ def as_points(values: np.ndarray) -> FloatArray:
 
 def find_candidates(points: FloatArray, travel: FloatArray) -> Peaks:
     """Find the peaks of `Evolution.travel` on an outline from `sample_curves`."""
-    count, lowest = len(points), int(travel.argmin())
-    lap = np.arange(lowest, lowest + count + 1) % count
-    peaks, found = find_peaks(travel[lap], prominence=_FAINTEST)
-    prominences = found["prominences"]
-    if len(peaks):
-        # A corner of a noisy convex shape travels too, but has no bay before the next real peak.
-        depths, rivals = _depths(points)[lap], prominences > prominences[:, None] / 2
-        bays = np.maximum.reduceat(depths, np.append(0, peaks)) > _SHALLOWEST_BAY
-        bays = np.append(bays[1:-1], bays[0] | bays[-1])  # each follows the peak of its index
-        kept = [_borders_a_bay(bays, row, peak) for peak, row in enumerate(rivals)]
-        peaks, prominences = peaks[kept], prominences[kept]
-    order = np.argsort(lap[peaks])
-    return Peaks(lap[peaks][order], prominences[order])
+    prominences = _prominences(travel)
+    _drop_peaks_without_bays(prominences, points, convex_hull(points, 1.0))
+    indices = prominences.nonzero()[0]
+    return Peaks(indices, prominences[indices])
 
 
-def _borders_a_bay(bays: BoolArray, is_rival: BoolArray, peak: int) -> bool:
-    for way in (1, -1):
-        for step in range(len(bays)):
-            at = peak + way * step
-            if step and is_rival[at % len(bays)]:
-                break
-            if bays[(at + min(way, 0)) % len(bays)]:
-                return True
-    return False
+@kernel
+def _prominences(ring: FloatArray) -> FloatArray:
+    """Give how far each peak stands above its higher col, and 0 elsewhere or if it is faint."""
+    count, lowest, prominences = len(ring), 0, np.zeros(len(ring))
+    for at in range(count):
+        lowest = at if ring[at] < ring[lowest] else lowest
+    for first in range(lowest + 1, lowest + count):
+        height, last, col = ring[first % count], first, -np.inf
+        if height <= ring[(first - 1) % count]:
+            continue
+        while ring[(last + 1) % count] == height:
+            last += 1
+        for way in (-1, 1):
+            at, least = first, height
+            while lowest <= at <= lowest + count and ring[at % count] <= height:
+                at, least = at + way, min(least, ring[at % count])
+            col = max(col, least)
+        if ring[(last + 1) % count] < height and height - col >= _FAINTEST:
+            prominences[(first + last) // 2 % count] = height - col
+    return prominences
+
+
+@kernel
+def _drop_peaks_without_bays(prominences: FloatArray, points: FloatArray, hull: FloatArray) -> None:
+    """A corner of a noisy convex shape travels too, but has no bay before the next real peak."""
+    count, given, depths = len(points), prominences.copy(), np.zeros(len(points))
+    for head in range(len(hull)):
+        x, y = hull[head, 0] - hull[head - 1, 0], hull[head, 1] - hull[head - 1, 1]
+        scale = 1 / np.sqrt(x * x + y * y)
+        for at in range(count):
+            depth = x * (points[at, 1] - hull[head, 1]) - y * (points[at, 0] - hull[head, 0])
+            depths[at] = min(depths[at], scale * depth) if head else scale * depth
+    for peak in range(count):
+        has_bay = False
+        for way in (1, -1):
+            for step in range(way < 0, count if given[peak] else 0):
+                at = (peak + way * step) % count
+                is_rival = step > 0 and given[at] > given[peak] / 2
+                has_bay |= depths[at] > _SHALLOWEST_BAY and not (is_rival and way > 0)
+                if is_rival:
+                    break
+        prominences[peak] *= has_bay
 
 
 def cut_at(points: FloatArray, travel: FloatArray, peaks: IntArray) -> FloatArray:
@@ -99,56 +123,77 @@ def cut_at(points: FloatArray, travel: FloatArray, peaks: IntArray) -> FloatArra
     They rise along each row and from row to row, and are read modulo the number of points.
     The first part is the first to end after the first point.
     """
-    count, places = len(points), np.empty((len(peaks), 3))
-    if not len(peaks):
-        return places
-    ring, heights = np.tile(as_complex(points), 3), np.tile(travel, 3)
-    notches = -np.angle((np.roll(ring, -2) - ring) * (ring - np.roll(ring, 2)).conj())
-    bounds = np.concatenate([peaks[-1:], peaks + count, peaks[:1] + 2 * count])
-    for part, peak in enumerate(peaks + count):
-        back, ahead = np.arange(peak, bounds[part], -1), np.arange(peak, bounds[part + 2])
-        flanks = [side[: _foot(heights[side], notches[side]) + 1] for side in (back, ahead)]
-        start, end = _shorten_base(ring, *flanks)
-        crest = heights[start : end + 1] - heights[peak]
-        crest = np.maximum(crest - _CREST * min(crest[0], crest[-1], -1e-9), 0)
-        places[part] = start, start + crest @ np.arange(len(crest)) / crest.sum(), end
-    overlaps = np.maximum(places[:, 2] - np.append(places[1:, 0], places[0, 0] + count), 0)
-    places[:, 2] -= overlaps / 2
-    places[:, 0] += np.roll(overlaps, 1) / 2
-    places[:, 1] = places[:, 1].clip(places[:, 0], places[:, 2])
-    return sort_places(places, count)
+    return sort_places(_cut_at(points.view(complex)[:, 0], travel, peaks), len(points))
+
+
+@kernel
+def _cut_at(ring: np.ndarray, heights: FloatArray, peaks: IntArray) -> FloatArray:
+    count, n_parts, places = len(ring), len(peaks), np.empty((len(peaks), 3))
+    for part in range(n_parts):
+        peak, after = peaks[part] + count, (part + 1) % n_parts
+        back = _foot(ring, heights, peak, -1, (peak - peaks[part - 1] - 1) % count + 1)
+        ahead = _foot(ring, heights, peak, 1, (peaks[after] - peak - 1) % count + 1)
+        if back > ahead:
+            back = _shorten_base(ring, peak, -1, back, ring[(peak + ahead) % count])
+        elif ahead > back:
+            ahead = _shorten_base(ring, peak, 1, ahead, ring[(peak - back) % count])
+        start, end, top = peak - back, peak + ahead, heights[peak % count]
+        level = _CREST * min(heights[start % count] - top, heights[end % count] - top, -1e-9)
+        total = moment = 0.0
+        for at in range(start, end + 1):
+            crest = max(heights[at % count] - top - level, 0.0)
+            total, moment = total + crest, moment + crest * (at - start)
+        places[part, 0], places[part, 1], places[part, 2] = start, start + moment / total, end
+    for part in range(n_parts):
+        lap, after = divmod(part + 1, n_parts)
+        overlap = max(places[part, 2] - places[after, 0] - lap * count, 0.0)
+        places[part, 2] -= overlap / 2
+        places[after, 0] += overlap / 2
+    for part in range(n_parts):
+        places[part, 1] = min(max(places[part, 1], places[part, 0]), places[part, 2])
+    return places
 
 
 def sort_places(places: FloatArray, n_points: int) -> FloatArray:
     """Wrap and sort the rows of places, so that they rise as those of `cut_at` do."""
     places = places - (places[:, 2:] - 0.25) // n_points * n_points
-    return places[np.argsort(places[:, 2])]
+    return places[places[:, 2].argsort()]
 
 
-def _depths(points: FloatArray) -> FloatArray:
-    """Measure how far each point lies inside the convex hull."""
-    # Two points just off the centroid give a hull even to an outline that is a line.
-    sides = ConvexHull(np.concatenate([points, 1e-6 * np.eye(2)])).equations
-    return -(points @ sides[:, :2].T + sides[:, 2]).max(axis=1)
+@inner_kernel
+def _least_step(heights: FloatArray, peak: int, way: int, n_steps: int, tilt: float) -> int:
+    """Count the steps, at least one, to the lowest point of a flank that has been tilted."""
+    best, least = 0, np.inf
+    for step in range(n_steps):
+        height = heights[(peak + way * step) % len(heights)] + tilt * step
+        if height < least:
+            best, least = step, height
+    return max(best, 1)
 
 
-def _foot(flank: FloatArray, notches: FloatArray) -> int:
+@inner_kernel
+def _foot(ring: np.ndarray, heights: FloatArray, peak: int, way: int, n_steps: int) -> int:
     """Count the points from a peak down to where its flank flattens, or to a notch near there."""
-    valley = max(int(flank.argmin()), 1)
-    slope = (flank[0] - flank[valley]) / valley
-    knee = max(int((flank[: valley + 1] + _KNEE * slope * np.arange(valley + 1)).argmin()), 1)
-    first = knee - knee // 4
-    near = notches[first : knee + knee // 3 + 2]
-    return first + int(near.argmax()) if near.max() > _NOTCH else knee
+    count = len(ring)
+    valley = _least_step(heights, peak, way, n_steps, 0.0)
+    slope = (heights[peak % count] - heights[(peak + way * valley) % count]) / valley
+    knee = foot = _least_step(heights, peak, way, valley + 1, _KNEE * slope)
+    sharpest = _NOTCH
+    for step in range(knee - knee // 4, min(knee + knee // 3 + 2, n_steps)):
+        at = (peak + way * step) % count
+        turn = (ring[(at + 2) % count] - ring[at]) * (ring[at] - ring[at - 2]).conjugate()
+        notch = -np.arctan2(turn.imag, turn.real)
+        if notch > sharpest:
+            foot, sharpest = step, notch
+    return foot
 
 
-def _shorten_base(ring: np.ndarray, back: IntArray, ahead: IntArray) -> tuple[int, int]:
-    """Give a part's feet. Where one flank runs on into the body, cut across from the other."""
-    feet = [back[-1], ahead[-1]]
-    if len(back) != len(ahead):
-        side = int(len(ahead) > len(back))
-        lower = (back, ahead)[side][-(2 * max(len(back), len(ahead)) // 3) :]
-        widths = np.abs(ring[lower] - ring[feet[1 - side]])
-        if widths.min() < widths[-1] / 2:
-            feet[side] = lower[widths.argmin()]
-    return feet[0], feet[1]
+@inner_kernel
+def _shorten_base(ring: np.ndarray, peak: int, way: int, foot: int, other: complex) -> int:
+    """Where one flank runs on into the body, end it across from the ``other`` foot."""
+    best, narrowest = foot, abs(ring[(peak + way * foot) % len(ring)] - other) / 2
+    for step in range(foot + 1 - 2 * (foot + 1) // 3, foot + 1):
+        width = abs(ring[(peak + way * step) % len(ring)] - other)
+        if width < narrowest:
+            best, narrowest = step, width
+    return best

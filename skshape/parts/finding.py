@@ -1,17 +1,19 @@
 """From raw outlines to their parts."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skshape.arrays import Curves
+from skshape.arrays import Curves, FloatArray
 from skshape.curves import check_curve, check_curves
 from skshape.curves.evolution import only_outlines, sample_outlines
 from skshape.docstrings import parameters_of
 from skshape.parts.cutting import PROMINENCE, PartCount, check_part_count
+from skshape.parts.measuring import COLUMNS, measure_at
 from skshape.parts.outline import Outline, evolve_outlines
-from skshape.parts.tree import COLUMNS, PartTree
+from skshape.parts.tree import PartTree
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,6 +74,10 @@ def find_parts(
     return PartTree(outline, outline.cut(n_parts, prominence))
 
 
+def _measure_outline(outline: Outline, n_parts: PartCount, prominence: float) -> FloatArray:
+    return measure_at(outline, outline.to_fractions(outline.cut(n_parts, prominence)))
+
+
 @parameters_of(find_parts)
 def measure_parts(
     X: Curves,
@@ -109,10 +115,8 @@ def measure_parts(
 
     check_part_count(n_parts, prominence)
     with only_outlines():
-        outlines = evolve_outlines(check_curves(X), n_points, n_jobs)
-    blocks = [
-        PartTree(outline, outline.cut(n_parts, prominence)).measurements() for outline in outlines
-    ]
+        measure = partial(_measure_outline, n_parts=n_parts, prominence=prominence)
+        blocks = evolve_outlines(check_curves(X), n_points, n_jobs, measure)
     owners = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     table = pd.DataFrame(np.concatenate(blocks), columns=list(COLUMNS))
     table.insert(0, "curve", pd.Categorical(owners, categories=range(len(blocks))))

@@ -1,21 +1,21 @@
 """An outline with its samples and their evolution, and the way between the two."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
-from skshape.curves import Samples, arc_lengths, drop_repeats_and_spurs, signed_area
+from skshape.compiling import inner_kernel, kernel
+from skshape.curves import Samples, drop_repeats_and_spurs
+from skshape.curves.arranging import handedness, path_lengths
 from skshape.curves.evolution import evolve_points, sample_outlines
 from skshape.parts.cutting import (
     PROMINENCE,
     PartCount,
-    as_complex,
-    as_points,
     cut_at,
     find_candidates,
-    interpolate_ring,
 )
 from skshape.shapelets import ShapeScript
 from skshape.threads import batches, run_each
@@ -23,31 +23,83 @@ from skshape.threads import batches, run_each
 _DRIFT = 0.03  # what a unit of arc length from the expected place counts for, as a distance
 
 
-@kernel
+@inner_kernel
 def _project(
-    path: FloatArray, lengths: FloatArray, targets: FloatArray, expected: FloatArray, drift: float
-) -> FloatArray:
-    """Give the arc length on a closed path nearest each target, favouring the ``expected`` one.
+    curve: FloatArray, lengths: FloatArray, x: float, y: float, expected: float, drift: float
+) -> float:
+    """Give the arc length on an outline nearest to a point, favouring the ``expected`` one.
 
     That tells apart the two sides of a thin stalk.
     """
-    found, total = np.empty(len(targets)), lengths[-1]
-    for target in range(len(targets)):
-        best = np.inf
-        for edge in range(len(path) - 1):
-            along_x, along_y = path[edge + 1, 0] - path[edge, 0], path[edge + 1, 1] - path[edge, 1]
-            to_x, to_y = targets[target, 0] - path[edge, 0], targets[target, 1] - path[edge, 1]
-            share = (along_x * to_x + along_y * to_y) / (along_x**2 + along_y**2)
-            share = min(max(share, 0.0), 1.0)
-            cost = (to_x - share * along_x) ** 2 + (to_y - share * along_y) ** 2
-            if cost < best:
-                away = (
-                    lengths[edge] + share * (lengths[edge + 1] - lengths[edge]) - expected[target]
-                )
-                away -= total * np.floor(away / total + 0.5)
-                if cost + (drift * away) ** 2 < best:
-                    best, found[target] = cost + (drift * away) ** 2, expected[target] + away
+    found, best, total = expected, np.inf, lengths[-1]
+    for edge in range(len(curve)):
+        head = edge + 1 if edge + 1 < len(curve) else 0
+        along_x, along_y = curve[head, 0] - curve[edge, 0], curve[head, 1] - curve[edge, 1]
+        to_x, to_y = x - curve[edge, 0], y - curve[edge, 1]
+        share = (along_x * to_x + along_y * to_y) / (along_x**2 + along_y**2)
+        share = min(max(share, 0.0), 1.0)
+        cost = (to_x - share * along_x) ** 2 + (to_y - share * along_y) ** 2
+        if cost < best:
+            away = lengths[edge] + share * (lengths[edge + 1] - lengths[edge]) - expected
+            away -= total * np.floor(away / total + 0.5)
+            if cost + (drift * away) ** 2 < best:
+                best, found = cost + (drift * away) ** 2, expected + away
     return found
+
+
+@kernel
+def _locate(
+    curve: FloatArray,
+    lengths: FloatArray,
+    samples: FloatArray,
+    way: int,
+    places: FloatArray,
+    start: float,
+) -> FloatArray:
+    """Give the fraction of a curve at each place, given that at the first sample.
+
+    Each goes halfway between its neighbours, since a sample at a corner is near both its edges.
+    """
+    fractions, count, total = np.zeros(len(places)), len(samples), lengths[-1]
+    for index in range(len(places)):
+        for place in (places[index] - 1, places[index] + 1):
+            below, share = int(np.floor(place)), place - np.floor(place)
+            tail, head = samples[below % count], samples[(below + 1) % count]
+            x, y = tail[0] + share * (head[0] - tail[0]), tail[1] + share * (head[1] - tail[1])
+            expected = total * (start + way * place / count)
+            fractions[index] += _project(curve, lengths, x, y, expected, _DRIFT) / total / 2
+    return fractions
+
+
+@kernel
+def _find_start(curve: FloatArray, lengths: FloatArray, samples: FloatArray) -> tuple[int, float]:
+    way = 1 if handedness(curve) >= 0 else -1
+    start = _project(curve, lengths, samples[0, 0], samples[0, 1], 0.0, 0.0) / lengths[-1]
+    for _ in range(2):
+        start = _locate(curve, lengths, samples, way, np.zeros(1), start)[0]
+    return way, start
+
+
+@inner_kernel
+def read_at(curve: FloatArray, lengths: FloatArray, fraction: float) -> tuple[complex, int]:
+    """Give the point of an outline at a fraction of its length, and the vertex before it."""
+    length, tail, head = fraction % 1 * lengths[-1], 0, len(curve)
+    while head - tail > 1:
+        middle = (tail + head) // 2
+        tail, head = (middle, head) if lengths[middle] <= length else (tail, middle)
+    share = (length - lengths[tail]) / (lengths[head] - lengths[tail] + 1e-300)
+    first = complex(curve[tail, 0], curve[tail, 1])
+    last = complex(curve[head % len(curve), 0], curve[head % len(curve), 1])
+    return first + share * (last - first), tail
+
+
+@kernel
+def _read(curve: FloatArray, lengths: FloatArray, fractions: FloatArray) -> FloatArray:
+    points = np.empty((len(fractions), 2))
+    for row in range(len(fractions)):
+        point = read_at(curve, lengths, fractions[row])[0]
+        points[row, 0], points[row, 1] = point.real, point.imag
+    return points
 
 
 class Outline:
@@ -61,6 +113,10 @@ class Outline:
         self.curve = drop_repeats_and_spurs(curve, True)
         self.points, self.centre = samples.points[0], samples.centres[0]
         self.size = float(samples.sizes[0])
+        self.lengths = path_lengths(self.curve, True)  # at each vertex, and round to the first
+        self._located = self.curve - self.centre, self.lengths, self.size * self.points
+        # 1 if the curve runs anticlockwise, as the samples do; and the first sample's fraction.
+        self.way, self.start = _find_start(*self._located)
         self.evolution = evolve_points(self.points, name=name)
         # The peaks of a symmetric outline tie, and rounding errors must not rank them.
         self._travel = self.evolution.travel.round(6)
@@ -74,38 +130,9 @@ class Outline:
         """Give the places of the parts at some of the peaks."""
         return cut_at(self.points, self._travel, peaks)
 
-    @cached_property
-    def lengths(self) -> FloatArray:
-        """The arc length at each vertex, and round to the first."""
-        return arc_lengths(self.curve, closed=True)
-
-    @cached_property
-    def way(self) -> int:
-        """1 if the curve runs anticlockwise, as the samples do, and else -1."""
-        return 1 if signed_area(self.curve) >= 0 else -1
-
-    @cached_property
-    def start(self) -> float:
-        """The fraction at the first sample."""
-        start = self._locate(np.zeros(1), 0.0, 0.0)[0]
-        for _ in range(2):
-            start = self._locate_between(np.zeros(1), start)[0]
-        return float(start)
-
-    def _locate(self, places: FloatArray, start: float, drift: float) -> FloatArray:
-        path, total = np.concatenate([self.curve, self.curve[:1]]) - self.centre, self.lengths[-1]
-        targets = self.size * as_points(interpolate_ring(as_complex(self.points), places))
-        expected = total * (start + self.way * places / len(self.points))
-        return _project(path, self.lengths, targets, expected, drift) / total
-
-    def _locate_between(self, places: FloatArray, start: float) -> FloatArray:
-        """Go halfway between the neighbours, since a sample at a corner is near both its edges."""
-        sides = self._locate(np.add.outer(places, [-1.0, 1.0]).ravel(), start, _DRIFT)
-        return sides.reshape(*places.shape, 2).mean(axis=-1)
-
     def to_fractions(self, places: FloatArray) -> FloatArray:
         """Find places on the curve. The fractions are not wrapped, so they keep their order."""
-        return self._locate_between(places, self.start)
+        return _locate(*self._located, self.way, places.ravel(), self.start).reshape(places.shape)
 
     def to_places(self, fractions: FloatArray) -> FloatArray:
         """Find fractions among the samples, without wrapping them."""
@@ -116,10 +143,7 @@ class Outline:
 
     def read(self, fractions: FloatArray) -> FloatArray:
         """Give the points (..., 2) of the curve at any fractions."""
-        vertices = np.interp(
-            fractions % 1 * self.lengths[-1], self.lengths, np.arange(len(self.lengths))
-        )
-        return as_points(interpolate_ring(as_complex(self.curve), vertices))
+        return _read(self.curve, self.lengths, fractions.ravel()).reshape(*fractions.shape, 2)
 
     @cached_property
     def grid(self) -> FloatArray:
@@ -131,15 +155,24 @@ class Outline:
         return script.restarted(self.start, self.way)
 
 
-def _evolve_some(rows: slice, curves: list[FloatArray], samples: Samples) -> list[Outline]:
-    return [
-        Outline(curves[row], samples.take(slice(row, row + 1)), f"X[{row}]")
-        for row in range(rows.start, rows.stop)
-    ]
+def _use_some(
+    task: tuple[int, list[FloatArray], Samples], use: Callable[[Outline], Any] | None
+) -> list[Any]:
+    first, curves, samples = task
+    outlines = (
+        Outline(curve, samples.take(slice(row, row + 1)), f"X[{first + row}]")
+        for row, curve in enumerate(curves)
+    )
+    return list(outlines if use is None else map(use, outlines))
 
 
-def evolve_outlines(curves: list[FloatArray], n_points: int, n_jobs: int | None) -> list[Outline]:
-    """Sample and evolve checked curves."""
+def evolve_outlines(
+    curves: list[FloatArray],
+    n_points: int,
+    n_jobs: int | None,
+    use: Callable[[Outline], Any] | None = None,
+) -> list[Any]:
+    """Sample and evolve checked curves. Give each `Outline`, or only what ``use`` makes of it."""
     samples = sample_outlines(curves, n_points, n_jobs=n_jobs)
-    groups = run_each(_evolve_some, batches(len(curves), 32), curves, samples, n_jobs=n_jobs)
-    return [outline for group in groups for outline in group]
+    tasks = [(cut.start, curves[cut], samples.take(cut)) for cut in batches(len(curves), 32)]
+    return [each for group in run_each(_use_some, tasks, use, n_jobs=n_jobs) for each in group]

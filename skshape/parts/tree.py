@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.curves import MAX_VERTICES, resample, signed_area
+from skshape.curves import MAX_VERTICES, resample
 from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
+from skshape.parts.measuring import COLUMNS, measure_at
 from skshape.parts.outline import Outline
 from skshape.shapelets import ShapeScript, fit_script, pursue
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ("tip_x", "tip_y", "start", "end", "length", "width", "base_width", "area", "angle")
-_N_MIDLINE = 9
 _N_BODY, _N_CHILDREN, _N_DETAIL = 10, 4, 24  # the most shapelets
 _TOL = 0.004  # RMS error, in RMS radii, at which each pursuit stops
 
@@ -57,19 +56,12 @@ class Part:
         Its subtree: the parent shapelet, then the children. It is fitted on first use.
     """
 
-    def __init__(self, outline: Outline, fractions: FloatArray) -> None:
-        start, tip, end = np.sort(fractions)
+    def __init__(self, outline: Outline, fractions: FloatArray, measures: FloatArray) -> None:
+        start, end = fractions.min(), fractions.max()
         self._outline, self._start, self._share = outline, start % 1, end - start
-        self.span = (float(start % 1), float(end % 1))
-        first, self.tip, last = outline.read(np.array([start, tip, end]))
-        self.feet = np.array([first, last])
-        along = np.linspace(0, 1, _N_MIDLINE)
-        flanks = outline.read(np.array([[start], [end]]) * (1 - along) + tip * along)
-        self.length = float(np.linalg.norm(np.diff(flanks.mean(axis=0), axis=0), axis=1).sum())
-        self.area = float(abs(signed_area(self.to_curve())))
-        self.width = self.area / self.length if self.length else 0.0
-        self.base_width = float(np.linalg.norm(last - first))
-        self.angle = float(np.arctan2(*(self.tip - (first + last) / 2)[::-1]))
+        self.tip, self.feet = measures[:2].copy(), outline.read(np.array([start, end]))
+        self.span = (float(measures[2]), float(measures[3]))
+        self.length, self.width, self.base_width, self.area, self.angle = measures[4:].tolist()
 
     def __repr__(self) -> str:
         return f"<Part: length {self.length:.3g}, width {self.width:.3g}>"
@@ -146,7 +138,11 @@ class PartTree:
         self, outline: Outline, places: FloatArray, types: IntArray | None = None, root: int = -1
     ) -> None:
         self._outline, self.curve, self.root = outline, outline.curve, root
-        self.parts = tuple(Part(outline, row) for row in outline.to_fractions(places))
+        fractions = outline.to_fractions(places)
+        self._measures = measure_at(outline, fractions)
+        self.parts = tuple(
+            Part(outline, *each) for each in zip(fractions, self._measures, strict=True)
+        )
         self.types = np.full(len(places), -1) if types is None else types
 
     def __len__(self) -> int:
@@ -260,11 +256,7 @@ class PartTree:
         -------
         ndarray of shape (n_parts, 9)
         """
-        rows = [
-            (*part.tip, *part.span, part.length, part.width, part.base_width, part.area, part.angle)
-            for part in self.parts
-        ]
-        return np.reshape(rows, (len(self), len(COLUMNS)))
+        return self._measures.copy()
 
     def to_frame(self) -> "pd.DataFrame":
         """Tabulate the parts.

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import find_peaks
 
 from benchmarks.data import load, take
 from benchmarks.parts import match_limbs, spans_of, tips_of
 from skshape.curves import arc_lengths, resample, signed_area
 from skshape.datasets.bodies import make_bodies, make_stars
 from skshape.parts import PartDictionary, ShapeGrammar, find_parts, measure_parts
+from skshape.parts.cutting import _prominences
 from skshape.parts.outline import _project
 
 ANGLES = np.linspace(0, 2 * np.pi, 400, endpoint=False)
@@ -164,8 +166,16 @@ def test_the_table_of_many_is_the_tables_of_each():
     assert_allclose(table[table["curve"] == 37].iloc[:, 2:], find_parts(curves[37]).to_frame())
 
 
+def test_prominences_match_scipy(rng):
+    for _ in range(20):
+        ring = rng.random(40).round(1)  # with plateaus and ties
+        lap = (ring.argmin() + np.arange(41)) % 40
+        peaks, found = find_peaks(ring[lap], prominence=0.01)
+        assert_allclose(_prominences(ring), np.bincount(lap[peaks], found["prominences"], 40))
+
+
 def test_projection_matches_a_dense_search(rng):
-    path, lengths = np.vstack([BODY, BODY[:1]]), arc_lengths(BODY, closed=True)
+    lengths = arc_lengths(BODY, closed=True)
     dense, arcs = resample(BODY, 100_000, closed=True), np.arange(100_000) * lengths[-1] / 100_000
     chosen = rng.integers(100_000, size=10)
     targets, expected = (
@@ -173,7 +183,7 @@ def test_projection_matches_a_dense_search(rng):
         arcs[chosen] + lengths[-1] + 0.05,
     )
     nearest = np.linalg.norm(dense - targets[:, None], axis=-1).argmin(axis=1)
-    found = _project(path, lengths, targets, expected, 0.01)
+    found = [_project(BODY, lengths, *t, e, 0.01) for t, e in zip(targets, expected, strict=True)]
     assert_allclose(found, arcs[nearest] + lengths[-1], atol=1e-3)
 
 
