@@ -13,7 +13,7 @@ from skshape.retrieval.gallery import GalleryCodes, GalleryItems
 from skshape.threads import batches
 
 LARGEST_EXACT = 2000  # shapes, which take a query about 15 ms
-SHORTLIST = 384  # candidates, which hold 99% of the ten nearest among 100,000
+SHORTLIST = 256  # candidates, which hold nearly all of the ten nearest among a million
 
 
 def least(values: FloatArray, count: int) -> IntArray:

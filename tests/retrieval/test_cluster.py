@@ -6,11 +6,18 @@ from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import GridSearchCV
 
-from skshape import MahalanobisShapeRetriever, SE3MarkovClassifier, pairwise_shape_distances
+from skshape import (
+    ElasticShapeTransformer,
+    MahalanobisShapeRetriever,
+    SE3MarkovClassifier,
+    pairwise_shape_distances,
+)
+from skshape.evaluation import evaluate
 from tests.figures import flowers
 
 distributed = pytest.importorskip("distributed")
 X, Y = flowers(60)
+ARCS = [curve[: len(curve) // 2] for curve in X[::4]]
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +57,33 @@ def test_batch_queries_send_the_gallery_once(client, rerank, monkeypatch):
     assert sum(sent) == 1
     assert_array_equal(indices, expected[1])
     assert_allclose(distances, expected[0], atol=1e-3)
+
+
+def classify_pieces(n_jobs):
+    model = SE3MarkovClassifier(n_points=32, partial=True).fit(X[::6], Y[::6])
+    return model.set_params(n_jobs=n_jobs).predict_proba(ARCS)
+
+
+def retrieve_pieces(n_jobs):
+    model = MahalanobisShapeRetriever(n_points=32, partial=True).fit(X[::6])
+    return model.set_params(n_jobs=n_jobs).kneighbors(ARCS)[0]
+
+
+def transform(n_jobs):
+    return ElasticShapeTransformer(n_points=32, n_jobs=n_jobs).fit(X).transform(X)
+
+
+def cross_validate(n_jobs):
+    return evaluate(X[::9], Y[::9], n_points=[16], n_folds=2, n_jobs=n_jobs).confidences
+
+
+@pytest.mark.parametrize("work", [classify_pieces, retrieve_pieces, transform, cross_validate])
+def test_batch_work_is_the_same_in_other_processes(client, work):
+    expected = work(1)
+    assert_allclose(on_cluster(client, lambda: work(2)), expected, atol=1e-4)
+    for backend in "loky", "multiprocessing":
+        with parallel_config(backend=backend):
+            assert_allclose(work(2), expected, atol=1e-4)
 
 
 def test_grid_search(client):
