@@ -3,7 +3,7 @@ Find look-alikes
 ================
 
 Search a gallery of letters for the nearest shapes, see which stretches match, and notice a query
-that has no match. :doc:`/search` has the options.
+that has no match. :doc:`/retrieval` has the options.
 """
 
 # %%
