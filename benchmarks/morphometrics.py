@@ -254,7 +254,10 @@ def speed_section(count=10_000):
     X = many_arrowheads(count)
     # ktch is given its 64 points ready made, from the tip, and slides all but that one.
     even = [resample(curve, 64, closed=True) for curve in from_one_end(X[: count // 50])]
-    sliding = GeneralizedProcrustesAnalysis(curves=define_curve_sliders([*range(64), 0]))
+    # On these it does not settle, and would run for all of its default 2,000 rounds.
+    sliding = GeneralizedProcrustesAnalysis(
+        curves=define_curve_sliders([*range(64), 0]), max_iter=5
+    )
     start = time.perf_counter()
     sliding.fit_transform(np.reshape(even, (len(even), -1)))
     theirs = 50 * (time.perf_counter() - start)
@@ -263,7 +266,10 @@ def speed_section(count=10_000):
         one, two = (best_time(partial(SPACES[kind](n_jobs=n).fit_transform, X)) for n in (1, 2))
         return kind, one, theirs / one, one / two
 
-    rows = [*map(row, SPACES), ("ktch's sliding, scaled up from a fiftieth", theirs, 1.0, "")]
+    rows = [
+        *map(row, SPACES),
+        ("ktch, five rounds of sliding, scaled up from a fiftieth", theirs, 1.0, ""),
+    ]
     header = ["Space", "One core, s", "Times faster than ktch", "Gain from two threads"]
     print_table(f"Registering {count:,} arrowheads", header, rows)
 

@@ -124,9 +124,8 @@ def _elastic_mean(fields: FloatArray, warps: FloatArray, template: Template) -> 
     closed, (n_curves, count, n_fields) = template.comparison.closed, fields.shape
     vectors = read_curves(fields, warps[:, :count], closed).reshape(n_curves, -1, n_fields // 2)
     if template.comparison.normalize_rotation:
-        rotations = nearest_rotations(
-            np.reshape(template.elastic_mean, vectors.shape[1:]).T @ vectors
-        )
+        assert template.elastic_mean is not None
+        rotations = nearest_rotations(template.elastic_mean.reshape(vectors.shape[1:]).T @ vectors)
         vectors = vectors @ rotations.swapaxes(1, 2) @ nearest_rotations(rotations.sum(axis=0))
     average, even = warps.mean(axis=0), np.linspace(0, 1, warps.shape[1])
     if closed:
