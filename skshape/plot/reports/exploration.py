@@ -160,6 +160,7 @@ class _Page:
             "n_mixed": len(np.unique(copies[self.level_of != self.level_of[copies]])),
             "copies": [self.thumbnails(rows[:_IN_ROW]) for rows in sets],
             "n_turned": int(find_turned(registration.angles, registration.points.shape[2]).sum()),
+            "turned_freely": self.space.normalize_rotation and not self.space.upright_,
             "registered": picture(registered, "The registered specimens, and how each was turned"),
         }
 
