@@ -33,7 +33,8 @@ SETS = {
 GROUPED = "arrowheads", "passiflora", "red_cells"
 PEERS = "Fourier magnitudes", "pyefd", "ktch", "DINOv2-small"
 SIDES = {"right": (1, 0), "top": (0, 1), "left": (-1, 0), "bottom": (0, -1)}
-SCREENING = "SVC, C=100, raw", "LDA, 30 components"  # the classifiers that choose a preparation
+# To save time on a large set, these two choose the preparation before the others are tried.
+SCREENING = "SVC, C=100, raw", "LDA, 30 components"
 UPRIGHT = SE3MarkovClassifier(normalize_rotation=False)
 
 
@@ -85,7 +86,7 @@ def peer_features(name, peer, is_scrambled):
 
 
 def peer_result(name, peer, is_scrambled):
-    """Choose a preparation and then a classifier on the tuning splits, and score the choice."""
+    """Choose a preparation and a classifier on the tuning splits, and score the choice."""
     _, y, folds, tuning = protocol(name)
     (key, tables), models = peer_features(name, peer, is_scrambled), peers.classifiers()
 
@@ -96,8 +97,8 @@ def peer_result(name, peer, is_scrambled):
 
     def tune():
         tuned = cache(lambda choice: scores(choice, tuning).mean())
-        table, _ = max(product(tables, SCREENING), key=tuned)
-        best = max(product([table], models), key=tuned)
+        tried = tables if len(y) < 1000 else max(product(tables, SCREENING), key=tuned)[:1]
+        best = max(product(tried, models), key=tuned)
         return {"scores": scores(best, folds), "choice": "; ".join(best)}
 
     return kept(key, tune)
