@@ -29,7 +29,6 @@ def fourier_ranking(X):
 
 
 def unlabelled_section():
-    retriever(rerank="diffusion").fit(scrambled("kimia99")[0]).kneighbors()  # compiles
     scores = {
         "mpeg7": ("bull's-eye, %", 40, lambda y, ranking: 100 * bulls_eye(y, y, ranking)),
         "kimia99": (
@@ -47,12 +46,11 @@ def unlabelled_section():
     def row(name):
         (X, y), (title, depth, score), cells = scrambled(name), scores[name], []
         for rerank in None, "diffusion":
-            start = time.perf_counter()
-            ranking = retriever(rerank=rerank).fit(X).kneighbors(X, depth)[1]
-            cells += [score(y, ranking), round(time.perf_counter() - start, 1)]
+            others = retriever(rerank=rerank).fit(X).kneighbors(n_neighbors=depth - 1)[1]
+            cells.append(score(y, np.column_stack([np.arange(len(y)), others])))
         return name, title, *cells, max(score(y, ranking) for ranking in fourier_ranking(X))
 
-    header = ["Set", "Score", "skshape", "s", "With diffusion", "s", "Fourier magnitudes"]
+    header = ["Set", "Score", "skshape", "With diffusion", "Fourier magnitudes"]
     print_table("No labels", header, map(row, scores))
 
 
@@ -157,6 +155,15 @@ def scale_section():
     print_table("Scale", SCALE_HEADER, scale_rows([10_000, 100_000]))
 
 
+def diffusion_section():
+    draw = drawn_shapes()
+    shapes, index, start = draw(100_000, 1), retriever(rerank="diffusion"), time.perf_counter()
+    index.fit(shapes)
+    building, queries = time.perf_counter() - start, draw(70, 0)
+    asking = best_time(lambda: [index.kneighbors([query]) for query in queries], 1) / 70
+    print_table("Diffusion on 100,000", ["Build, s", "Query, ms"], [(building, 1e3 * asking)])
+
+
 def million_section():
     print_table("A million", SCALE_HEADER, scale_rows([1_000_000]))
 
@@ -167,5 +174,6 @@ if __name__ == "__main__":
         labelled_section,
         unseen_section,
         scale_section,
+        diffusion_section,
         million_section,
     )

@@ -55,9 +55,7 @@ def pairs_section():
     queries, gallery = (
         np.random.default_rng(0).random((n, 64, 18), np.float32) for n in (300, 608)
     )
-    kernel = (
-        best_time(lambda: match_costs(queries, gallery, np.arange(608), 0.08, False)) / 300 / 608
-    )
+    kernel = best_time(lambda: match_costs(queries, gallery, 0.08, False)) / 300 / 608
     tiles, out = (
         gallery.reshape(-1, 16 * 64, 18).swapaxes(1, 2).copy(),
         np.empty((64, 1024), np.float32),
