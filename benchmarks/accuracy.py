@@ -8,11 +8,11 @@ from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold
+from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, cross_val_score
 
 from benchmarks.data import load, scramble, scrambled, splits, take
 from benchmarks.measure import print_table, run_sections, save_figure
-from benchmarks.peers import FEATURES, svc_for
+from benchmarks.peers import fourier_magnitudes, svc_for
 from skshape import ElasticShapeTransformer, SE3MarkovClassifier, pairwise_shape_distances, se3
 from skshape.classification.head import fit_head
 from skshape.curves import resample
@@ -64,25 +64,19 @@ def noisy(curves, rng):
 
 def outlines_section():
     def row(name, X, y, n_train):
-        folds, peers = splits(y, n_train), []
-        for features in FEATURES.values():
-            table, svc = features(X), svc_for(features)
-            peers.append(
-                100 * np.mean([svc.fit(table[a], y[a]).score(table[b], y[b]) for a, b in folds])
-            )
-        ours = accuracy(DEFAULT, X, y, folds)
-        ratio = (100 - ours) / (100 - peers[0]) if peers[0] < 100 else "-"
-        return name, "half" if n_train == HALF else n_train, ours, *peers, ratio
+        folds, table = splits(y, n_train), fourier_magnitudes(X)
+        fourier = cross_val_score(svc_for(fourier_magnitudes), table, y, cv=folds)
+        return name, n_train, accuracy(DEFAULT, X, y, folds), 100 * fourier.mean()
 
     def rows():
-        for name, n_train in N_TRAIN.items():
-            yield row(name, *scrambled(name), n_train)
+        for name in "fighter_jets", "kimia99":  # benchmarks.comparison has the others
+            yield row(name, *scrambled(name), N_TRAIN[name])
         X, y = scrambled("swedish_leaves")
         yield row("swedish_leaves, 2% noise", noisy(X, np.random.default_rng(0)), y, 25)
         glyphs = load_glyphs()
         yield row("glyphs", scramble(glyphs.curves), glyphs.labels, 10)
 
-    header = ["Set", "Training, a class", "skshape", *FEATURES, "Errors over Fourier's"]
+    header = ["Set", "Training, a class", "skshape", "Fourier magnitudes"]
     print_table("Accuracy, %", header, rows())
 
 
@@ -124,21 +118,21 @@ def large_section():
     posed = SE3MarkovClassifier(normalize_size=False, normalize_rotation=False)
     official = load("fashion_silhouettes", "split")[1] == "train"
 
-    def row(name, protocol, estimator, folds):
-        X, y = scrambled(name) if estimator is DEFAULT else load(name)
-        return name, protocol, accuracy(estimator, X, y, folds(y))
+    def row(name, protocol, folds):
+        X, y = load(name)
+        return name, protocol, accuracy(posed, X, y, folds(y))
 
     cases = [
-        ("passiflora", "three folds by plant", DEFAULT, by_plant),
-        ("caltech_silhouettes", "half; size and pose kept", posed, lambda y: splits(y, HALF, 2)),
+        ("caltech_silhouettes", "half", lambda y: splits(y, HALF, 2)),
         (
             "fashion_silhouettes",
-            "10,000; size and pose kept",
-            posed,
-            lambda y: [(np.flatnonzero(official), np.flatnonzero(~official))],
+            "10,000",
+            lambda _: [tuple(map(np.flatnonzero, (official, ~official)))],
         ),
     ]
-    print_table("Large sets, %", ["Set", "Training", "Accuracy"], (row(*case) for case in cases))
+    print_table(
+        "Size and pose kept, %", ["Set", "Training", "Accuracy"], (row(*case) for case in cases)
+    )
 
 
 def head_accuracies(X, y, train, test, choices):

@@ -76,7 +76,7 @@ JOBS = {
             np.save(f"{folder}/new.npy", X[1])
             first = "import numpy, skshape; skshape.load('model').predict([numpy.load('new.npy')])"
             options = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": folder}}
-            print(once(lambda: subprocess.run([sys.executable, "-c", first], check=True, **options)))
+            print(once(lambda: subprocess.check_call([sys.executable, "-c", first], **options)))
         """,
     ),
 }

@@ -1,5 +1,7 @@
 """Small Markov chains, each of a curve and its nearest classmates: their means and scatter."""
 
+from itertools import chain
+
 import numpy as np
 
 from skshape import se3
@@ -9,7 +11,7 @@ from skshape.alignment.warping import fit_rotations, warp
 from skshape.arrays import FloatArray, IntArray
 from skshape.features.training import ranks_in_class
 from skshape.markov.chain import find_bends, roll_to_agree
-from skshape.threads import batches
+from skshape.threads import batches, run_each
 
 N_NEIGHBOURS = 3  # few enough to be of one kind, even in a small or mixed class
 _N_CANDIDATES = 4 * N_LANES  # that neighbours are sought among, so that fitting takes linear time
@@ -21,8 +23,26 @@ def choose_candidates(labels: IntArray, n_chains: int) -> IntArray:
     return np.flatnonzero(is_near | (np.arange(len(labels)) < n_chains))
 
 
+def _match_classes(task: list[tuple[FloatArray, int]], comparison: Comparison) -> list[FloatArray]:
+    """Give each class's costs (n_seeds, n_classmates, n_readings), its seeds being its first."""
+    return [
+        comparison.costs(own[:count, 0], own.reshape(-1, *own.shape[2:])).reshape(
+            count, len(own), -1
+        )
+        for own, count in task
+    ]
+
+
+def _pair_paths(pair: tuple[FloatArray, FloatArray], comparison: Comparison) -> IntArray:
+    return comparison.pair_paths(*pair)
+
+
 def match_members(
-    descriptors: FloatArray, labels: IntArray, n_chains: int, comparison: Comparison
+    descriptors: FloatArray,
+    labels: IntArray,
+    n_chains: int,
+    comparison: Comparison,
+    n_jobs: int | None,
 ) -> tuple[IntArray, IntArray, IntArray]:
     """Match each of the first ``n_chains`` curves with its nearest classmates.
 
@@ -33,21 +53,20 @@ def match_members(
     members = np.empty((n_chains, 1 + N_NEIGHBOURS), np.int64)
     readings = np.zeros_like(members)
     paths = np.tile(np.arange(descriptors.shape[2]), (*members.shape, 1))
-    for label in np.unique(labels[:n_chains]):
-        classmates = np.flatnonzero(labels == label)
-        seeds = classmates[classmates < n_chains]
-        flat = descriptors[classmates].reshape(-1, *descriptors.shape[2:])
-        costs = comparison.costs(descriptors[seeds, 0], flat).reshape(
-            len(seeds), len(classmates), -1
-        )
+    classes = [np.flatnonzero(labels == label) for label in np.unique(labels[:n_chains])]
+    groups = [(descriptors[own], int((own < n_chains).sum())) for own in classes]
+    tasks = [groups[cut] for cut in batches(len(groups), len(groups) // 8)]
+    found = chain.from_iterable(run_each(_match_classes, tasks, comparison, n_jobs=n_jobs))
+    for classmates, costs in zip(classes, found, strict=True):
+        seeds = classmates[: len(costs)]
         costs[np.arange(len(seeds)), np.arange(len(seeds)), 0] = -1
         nearest = np.argsort(costs.min(axis=2), axis=1, kind="stable")
         nearest = nearest[:, np.arange(1 + N_NEIGHBOURS) % len(classmates)]
         members[seeds] = classmates[nearest]
         readings[seeds] = first_least(costs[np.arange(len(seeds))[:, None], nearest])
-    for rank in range(1, 1 + N_NEIGHBOURS):
-        others = descriptors[members[:, rank], readings[:, rank]]
-        paths[:, rank] = comparison.pair_paths(descriptors[:n_chains, 0], others)
+    others = descriptors[members[:, 1:], readings[:, 1:]].swapaxes(0, 1)
+    pairs = [(descriptors[:n_chains, 0], each) for each in others]
+    paths[:, 1:] = np.stack(run_each(_pair_paths, pairs, comparison, n_jobs=n_jobs), axis=1)
     return members, readings, paths
 
 

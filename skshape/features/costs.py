@@ -137,7 +137,7 @@ def fit_whitening(residuals: FloatArray) -> FloatArray:
 
 
 def _fit_chains(
-    views: Views, training: TrainingSet, n_chains: int, comparison: Comparison
+    views: Views, training: TrainingSet, n_chains: int, comparison: Comparison, n_jobs: int | None
 ) -> tuple[FloatArray, FloatArray]:
     """Give the whitening under the covariance of matched steps, and each view's mean chains."""
     n_views = views.altered.shape[1] + 1
@@ -147,7 +147,7 @@ def _fit_chains(
     points = comparison.read(samples.points)
     descriptors = _describe(points, samples.sizes, comparison)
     members, readings, paths = match_members(
-        descriptors, training.labels[candidates], n_seeds, comparison
+        descriptors, training.labels[candidates], n_seeds, comparison, n_jobs
     )
     residuals = []
     # Every reading counts, so that the whitening treats them alike and costs stay symmetric.
@@ -167,10 +167,16 @@ def _fit_chains(
 
 
 def _fit_references(
-    views: Views, training: TrainingSet, comparison: Comparison, rng: np.random.RandomState
+    views: Views,
+    training: TrainingSet,
+    comparison: Comparison,
+    rng: np.random.RandomState,
+    n_jobs: int | None,
 ) -> CostFeatures:
     count = int(np.clip(len(training.rows), *_N_PROTOTYPES))
-    whitening, means = _fit_chains(views, training, count // _PROTOTYPES_A_CHAIN, comparison)
+    whitening, means = _fit_chains(
+        views, training, count // _PROTOTYPES_A_CHAIN, comparison, n_jobs
+    )
     sources = views.take(training.rows[:count])
     coarse = _describe(sources.points, sources.sizes, comparison)
     fine = _describe(sources.dense, sources.sizes, comparison, _FINE_LAGS)
@@ -194,7 +200,7 @@ def fit_cost_features(
     n_jobs: int | None,
 ) -> tuple[CostFeatures, FloatArray]:
     """Learn the features, and give those of the curves in ``training``, in its order."""
-    layer, rows = _fit_references(views, training, comparison, rng), training.rows
+    layer, rows = _fit_references(views, training, comparison, rng, n_jobs), training.rows
     costs = np.empty((len(rows), layer._axes()["n_costs"]), np.float32)
     chunks = batches(len(rows), 64 * comparison.batch_size)  # so that nothing is held twice
     for chunk in chunks:
