@@ -202,7 +202,8 @@ def restart_in_phase(outline: FloatArray, n_marks: int) -> FloatArray:
     weighted by how sharp and how far out it is, does not.
     """
     count, n_dims = outline.shape
-    lengths, farthest, phase = path_lengths(outline, np.bool_(True)), 0.0, 0j
+    # For a literal True, numba would compile a second copy of `path_lengths`.
+    lengths, farthest, phase = path_lengths(outline, count > 0), 0.0, 0j
     for axis in range(n_dims):
         farthest += outline[0, axis] ** 2
     for row in range(count):

@@ -180,10 +180,12 @@ def _evolve(
     """Give the fields of `Evolution`, from a ring that repeats its first vertex."""
     n_points, most = len(points), _count_concavities(x, y)
     markers, times = np.empty((most + 2, n_points, 2)), np.zeros(most + 2)
-    places, travel, counts = np.empty(n_points), np.zeros(n_points), np.empty(most + 2, np.int64)
+    places: FloatArray = np.empty(n_points)
+    travel, counts = np.zeros(n_points), np.empty(most + 2, np.int64)
     for marker in range(n_points):
         places[marker] = marker
-    curves, stage, counts[0] = [], 0, most
+    curves: list[FloatArray] = []
+    stage, counts[0] = 0, most
     while True:
         curve = np.empty((len(x) - 1, 2))
         for at in range(len(curve)):

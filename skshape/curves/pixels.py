@@ -73,7 +73,7 @@ class PixelFilter(NamedTuple):
 @kernel
 def _arranged(curve: FloatArray, closed: bool) -> tuple[FloatArray, FloatArray, float, float, int]:
     # For literal switches, numba would compile a second copy of `arrange`.
-    cleaned, yes, no = drop_repeats_and_spurs(curve, closed), np.bool_(True), np.bool_(False)
+    cleaned, yes, no = drop_repeats_and_spurs(curve, closed), len(curve) > 0, len(curve) < 0
     vertices, centre, _, start, way = arrange(cleaned, closed, yes, no, no)
     return vertices, centre, path_lengths(vertices, closed)[-1], start, way
 
