@@ -123,11 +123,11 @@ def open_section():
     print_table("Open curves: accuracy, %", ["Set", "Kept", "partial=False", "partial=True"], rows)
 
 
-def search_rows(most=200):
+def search_rows(most=150):
     (X, y), rng = load("mpeg7"), np.random.default_rng(SEED)
     retriever = MahalanobisShapeRetriever(mirror=True, partial=True).fit(scramble(X))
     some = rng.permutation(len(X))[:most]
-    queries = {f"{share:.0%} arc": arcs(take(X, some), share, rng) for share in SHARES}
+    queries = {f"{share:.0%} arc": arcs(take(X, some), share, rng) for share in (0.5, 0.3)}
     queries["75%, straight break"] = scramble([damage.snap(X[row], rng) for row in some])
     for kind, pieces in queries.items():
         first = retriever.kneighbors(pieces, 1)[1][:, 0]
@@ -137,6 +137,9 @@ def search_rows(most=200):
 def search_section():
     header = ["Query", "Its source first, %", "Its class first, %"]
     print_table("Among the 1,400 of MPEG-7", header, search_rows())
+
+
+def wholes_section():
     (X, y), scores = load("mpeg7"), []
     train, test = split(y, 10, SEED)
     test = test[::5]
@@ -147,7 +150,7 @@ def search_section():
     print_table("Whole queries: precision at 10, %", ["partial=False", "partial=True"], [scores])
 
 
-def restorations(name, closed_by_chord, seed, n_samples, count=120):
+def restorations(name, closed_by_chord, seed, n_samples, count=90):
     """Yield measures of restored test outlines. Leaves get a model for each species."""
     X, y = scrambled(name)
     y = y if name == "swedish_leaves" else np.zeros(len(y))
@@ -246,5 +249,6 @@ def scale_section(size=100_000, n_queries=20):
 if __name__ == "__main__":
     run_sections(
         *(mpeg7_section, hidden_section, tiny_section, leaves_section, passiflora_section),
-        *(open_section, search_section, completion_section, timing_section, scale_section),
+        *(open_section, search_section, wholes_section, completion_section),
+        *(timing_section, scale_section),
     )

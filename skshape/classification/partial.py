@@ -54,11 +54,11 @@ def _pooled_costs(descriptors: FloatArray) -> FloatArray:
 def _votes(curves: FloatArray, sizes: FloatArray, comparison: Comparison) -> FloatArray:
     """Give the weights with which a kernel ridge predicts the first curve from the others."""
 
-    def describe(view: FloatArray, multiple: float, *lags: FloatArray) -> FloatArray:
+    def describe(view: FloatArray, multiple: float, lags: FloatArray) -> FloatArray:
         points = coarsen(view, round(multiple * comparison.n_points), False)
-        return comparison.describe(points, sizes, *lags)
+        return comparison.describe(points, sizes, lags)
 
-    coarse = describe(curves, 0.5)
+    coarse = comparison.describe(coarsen(curves, comparison.n_points // 2, False), sizes)
     blocks = [comparison.costs(coarse, coarse), _pooled_costs(describe(curves, 2, _FINE_LAGS))]
     if comparison.normalize_size and comparison.normalize_rotation:
         blocks.append(_pooled_costs(describe(whiten(curves), 1.5, _MIDDLE_LAGS)))

@@ -34,7 +34,7 @@ class Prediction(NamedTuple):
 
 
 def _cut(places: Places, ends: FloatArray, count: int) -> FloatArray:
-    positions = np.linspace(*ends.T, count, axis=1)
+    positions = np.linspace(ends[:, 0], ends[:, 1], count, axis=1)
     return read_curves(places.members, positions, places.comparison.closed)
 
 

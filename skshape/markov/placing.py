@@ -101,7 +101,7 @@ def fit_places(
     noise += _LEAST_NOISE**2 / _WHOLE_POINTS
 
     ends = _list_ends(closed)
-    positions = np.linspace(*ends.T, _ARC_POINTS, axis=1).ravel()
+    positions = np.linspace(ends[:, 0], ends[:, 1], _ARC_POINTS, axis=1).ravel()
     wholes = np.concatenate([mean[None], modes.reshape(-1, *mean.shape)])
     arcs = read_curves(wholes, positions, closed).reshape(len(wholes), len(ends), _ARC_POINTS, -1)
     means, _, sizes = standardize(arcs[0])

@@ -96,8 +96,9 @@ class PieceIndex(NamedTuple):
         n_points, wholes = self.comparison.n_points // 2, self.wholes.take(members[best])
         _, warps, gaps = Windows.find(arc, wholes, ladder, best, n_points)
         distances, shares = np.sqrt(costs[best] * gaps), warps[:, -1] - warps[:, 0]
-        hits = Hits(distances, members[best], strangeness(arc, distances), shares)
-        return Hits(*(field[None, least(distances, count)] for field in hits))
+        order = least(distances, count)[None]
+        nearest = distances[order]
+        return Hits(nearest, members[best][order], strangeness(arc, nearest), shares[order])
 
     def search(self, pieces: Pieces, count: int) -> Hits:
         """Find the nearest of each piece."""
@@ -128,7 +129,9 @@ class PieceIndex(NamedTuple):
         sources, arcs = draw_arcs(self.wholes.take(some), self.comparison, _N_TRIALS)
         hits = self.search(arcs, 2)
         is_source = hits.indices[:, 0] == some[sources]
-        return usual_strangeness(np.where(is_source, *hits.strangeness.T[::-1]))
+        return usual_strangeness(
+            np.where(is_source, hits.strangeness[:, 1], hits.strangeness[:, 0])
+        )
 
 
 def seem_damaged(as_wholes: FloatArray, as_pieces: FloatArray, shares: FloatArray) -> BoolArray:

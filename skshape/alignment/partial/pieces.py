@@ -136,7 +136,7 @@ class Pieces(NamedTuple):
         """Give (n_rows, n_features): where a feature does not look past the end of an arc."""
         rows = STRIDE * np.arange(self.descriptors.shape[2])
         room = np.column_stack([rows, rows[::-1]])
-        return (self.reaches() <= room[:, None]).all(axis=-1) | self.comparison.closed
+        return np.asarray((self.reaches() <= room[:, None]).all(axis=-1) | self.comparison.closed)
 
     def detail(self) -> FloatArray:
         """Give each piece's cost on a straight line: how much shape it has to be known by."""
@@ -183,7 +183,7 @@ class Pieces(NamedTuple):
 def sort_pieces(curves: list[FloatArray], comparison: Comparison) -> list[tuple[IntArray, Pieces]]:
     """Part checked queries into arcs and outlines, and give each kind with its rows."""
     arcs = [open_at_gap(curve) if comparison.closed else curve for curve in curves]
-    kinds = []
+    kinds: list[tuple[IntArray, Pieces]] = []
     for closed in (False, True):
         rows = np.flatnonzero([(arc is None) == closed for arc in arcs])
         if len(rows):

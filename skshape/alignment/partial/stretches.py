@@ -85,7 +85,8 @@ def choose_cut(
     those that enclose more: of two shapes that touch, the larger is taken for the specimen.
     """
     points, guides = outline.samples.points[0], members[np.argsort(costs)[:_N_GUIDES]]
-    found = [[[0, 1]], intact_stretches(outline, ladder, guides, outline.place(ladder, guides))]
+    placement = outline.place(ladder, guides)
+    found = [np.array([[0.0, 1.0]]), intact_stretches(outline, ladder, guides, placement)]
     if points.shape[1] == 2:
         found += [beside_breaks(points), beside_necks(points)]
     stretches = np.unique(np.concatenate(found), axis=0)

@@ -115,6 +115,7 @@ class Windows(NamedTuple):
         _, n_points, n_dims = arc.samples.points.shape
         reflected, backwards = np.array(arc.comparison.readings(n_dims))[self.readings].T
         ends = np.where(backwards[:, None], self.warps[:, [-1, 0]], self.warps[:, [0, -1]])
-        points = read_at(wholes.points, np.linspace(*ends.T, n_points, axis=1), arc.wholes_closed)
+        positions = np.linspace(ends[:, 0], ends[:, 1], n_points, axis=1)
+        points = read_at(wholes.points, positions, arc.wholes_closed)
         points[reflected, :, 0] *= -1
         return points

@@ -79,5 +79,8 @@ def write_search_report(
         f"were ranked by the distance of MahalanobisShapeRetriever{reranked}."
     )
     if retriever.partial:
-        methods += " A query that seemed a piece was matched with the stretch that suited it best."
+        methods += (
+            " A query that seemed a piece was matched with the stretch that suited it best. What "
+            "did not match is drawn in grey."
+        )
     write_page(path, "search.html", title="Search", methods=methods, rows=rows, n_gallery=size)
