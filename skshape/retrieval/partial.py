@@ -20,8 +20,8 @@ from skshape.retrieval.matching import LARGEST_EXACT, least
 from skshape.threads import batches, run_each
 
 _N_PIVOTS = 384
-_N_COMPARED = 10_000  # by their chords
-_N_MATCHED = 160
+_N_COMPARED = 3000  # by their chords
+_N_MATCHED = 256
 _N_REFINED = 48
 _MUCH_LOST, _SOME_LOST = 0.8, 0.95  # shares that matched
 _DOUBTFUL, _UNKNOWN = 0.8, 0.97  # novelties as a whole

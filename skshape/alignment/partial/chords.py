@@ -22,7 +22,7 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import inner_kernel, kernel
 
 _N_STEPS = 12  # between the knots of a window
-_CHORDS = np.array([(k, k + span) for span in (2, 4, 8) for k in range(_N_STEPS + 1 - span)])
+_CHORDS = np.array([(k, k + span) for span in (2, 4) for k in range(_N_STEPS + 1 - span)])
 _SHARES = np.geomspace(0.21, 1, 17)
 _N_POINTS = 64  # of the wholes, at most
 
