@@ -89,14 +89,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    """Put one number in every lane, or each of sixteen in its own. Wide types become narrow."""
-    if isinstance(number, types.Array):
-
-        def read(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            start = context.get_constant(types.intp, 0)
-            return builder.load(_pointer(context, builder, number, values[0], start), align=2)
-
-        return _Lanes(number.dtype)(number), read
+    """Put one number in every lane. Wider numbers become float32 or int32."""
     is_float = isinstance(number, types.Float)
     dtype = types.float32 if is_float else number if number == types.uint16 else types.int32
 

@@ -41,17 +41,13 @@ def pack(gallery: np.ndarray, members: IntArray, first: int, tile: np.ndarray) -
 
 
 @inner_kernel
-def fill_costs(
-    query: FloatArray, tile: FloatArray, costs: FloatArray, features: IntArray | None = None
-) -> None:
+def _fill_costs(query: FloatArray, tile: FloatArray, costs: FloatArray) -> None:
     """Put the distance from the query's point i to the tile's point j in row ``i * pitch + j``.
 
-    Differences, rather than a matrix product, give exactly zero for equal descriptors and the
-    same bits in any batch. Blocks of four by two points keep the sums in registers. Only
-    the listed ``features`` count, if there is a list. With a third axis, each lane has its own
-    query.
+    ``query`` is (n_points, n_features, N_LANES). Differences, rather than a matrix product, give
+    exactly zero for equal descriptors. Blocks of four by two points share their loads.
     """
-    n_rows, n_features = query.shape[0], query.shape[1]
+    n_rows, n_features, _ = query.shape
     n_columns, pitch = len(tile) // n_features, len(costs) // n_rows
     for i0 in range(0, n_rows, 4):
         i1, i2, i3 = min(i0 + 1, n_rows - 1), min(i0 + 2, n_rows - 1), min(i0 + 3, n_rows - 1)
@@ -59,11 +55,10 @@ def fill_costs(
         for j0 in range(0, n_columns, 2):
             j1 = min(j0 + 1, n_columns - 1)
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = spread(0.0)
-            for rank in range(n_features if features is None else len(features)):
-                feature = rank if features is None else features[rank]
+            for feature in range(n_features):
                 a, b = load(tile, j0 * n_features + feature), load(tile, j1 * n_features + feature)
-                q0, q1 = spread(row0[feature]), spread(row1[feature])
-                q2, q3 = spread(row2[feature]), spread(row3[feature])
+                q0, q1 = load(row0, feature), load(row1, feature)
+                q2, q3 = load(row2, feature), load(row3, feature)
                 a0, b0 = add_square(a0, a - q0), add_square(b0, b - q0)
                 a1, b1 = add_square(a1, a - q1), add_square(b1, b - q1)
                 a2, b2 = add_square(a2, a - q2), add_square(b2, b - q2)
@@ -148,7 +143,7 @@ def _match_paths(
         if not first or len(queries) > 1:
             pack(queries, members[: len(queries)], first, asked)
         pack(others, members, first, tile)
-        fill_costs(asked.reshape(n_points, n_features, N_LANES), tile, costs)
+        _fill_costs(asked.reshape(n_points, n_features, N_LANES), tile, costs)
         fill_paths(costs, (n_points, 1), tolls, anchored, totals, paths[first:])
     return paths
 
