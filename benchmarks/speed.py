@@ -24,15 +24,23 @@ from benchmarks.data import SHARED, scramble, scrambled, splits, take
 from benchmarks.jobs import jobs, outlines
 from benchmarks.measure import best_time, peak_megabytes, print_table, run_sections, save_figure
 from benchmarks.peers import FEATURES, with_svc
-from skshape import MahalanobisShapeRetriever, SE3MarkovClassifier, pairwise_shape_distances, se3
+from skshape import (
+    MahalanobisShapeRetriever,
+    ProcrustesTransformer,
+    SE3MarkovClassifier,
+    pairwise_shape_distances,
+    se3,
+)
 from skshape.alignment.matching import match_costs
 from skshape.curves import resample, sample_curves
 from skshape.datasets import load_glyphs
+from skshape.parts import measure_parts
 
 
-def halves(name, n_train):
+def halves(name, n_train, most=None):
     X, y = scrambled(name)
     [(train, test)] = splits(y, n_train, 1)
+    test = np.random.default_rng(0).permutation(test)[:most]
     return take(X, train), y[train], take(X, test), y[test]
 
 
@@ -92,25 +100,25 @@ def classifier_section():
         "MPEG-7, 70": halves("mpeg7", 10),
         "Glyphs, 26": (letters[::2], glyphs.labels[::2], letters[1::2], glyphs.labels[1::2]),
         "Hearts, 8": halves("momocs_hearts", 15),
+        "Red cells, 12": halves("red_cells", 60, most=720),
     }
-    figure = Figure(figsize=(13, 3.4), layout="constrained")
+    figure = Figure(figsize=(16, 3.4), layout="constrained")
 
     def row(item, ax):
         (name, (X, y, new, truth)), cells = item, []
         for (title, model), marker in zip(models.items(), "os^Dv", strict=True):
-            seconds = best_time(lambda model=model: model.fit(X, y).predict(new))
-            cells.append(f"{seconds:.3f} s, {model.score(new, truth):.1%}")
-            ax.scatter(
-                seconds, 100 * model.score(new, truth), label=title.replace("`", ""), marker=marker
-            )
+            seconds = best_time(lambda model=model: model.fit(X, y).predict(new), 2)
+            cells.append(seconds)
+            accuracy = 100 * model.score(new, truth)
+            ax.scatter(seconds, accuracy, label=title.replace("`", ""), marker=marker)
         ax.set(xscale="log", xlabel="Fit plus predict, s", ylabel="Accuracy, %", title=name)
         ax.tick_params(which="minor", labelbottom=False)
         return name, *cells
 
     print_table(
-        "Fit plus predict, from raw outlines",
+        "Fit plus predict, from raw outlines, s",
         ["Set", *models],
-        map(row, sets.items(), figure.subplots(1, 4)),
+        map(row, sets.items(), figure.subplots(1, len(sets))),
     )
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")
     save_figure(figure, "accuracy-against-time")
@@ -139,12 +147,10 @@ def karcher_section():
 
     some = in_space[:, ::70]
     theirs = 70 * best_time(lambda: FrechetMean(stock, method="batch").fit(some), 1)
-    rows = [
-        (name, 1e3 * (t := best_time(lambda m=m: se3.karcher_mean(m))), theirs, round(theirs / t))
-        for name, m in [("SE(2)", steps), ("SE(3)", in_space)]
-    ]
-    header = ["In", "skshape, ms", "Stock geomstats, s (from 1 in 70)", "Times faster"]
-    print_table("Karcher means: 70 classes of 20 curves at 40 points", header, rows)
+    ours = best_time(lambda: se3.karcher_mean(in_space))
+    rows = [(1e3 * ours, theirs, round(theirs / ours))]
+    header = ["skshape, ms", "Stock geomstats, s (from 1 in 70)", "Times faster"]
+    print_table("Karcher means in SE(3): 70 classes of 20 curves at 40 points", header, rows)
 
 
 def threads_section():
@@ -154,6 +160,7 @@ def threads_section():
         SE3MarkovClassifier(mirror=True).fit(X, y),
         MahalanobisShapeRetriever().fit(X),
     )
+    bodies = outlines(2000)[0]
     calls = {
         "`fit`, MPEG-7": lambda n: classifier.set_params(n_jobs=n).fit(X, y),
         "`predict`, MPEG-7": lambda n: classifier.set_params(n_jobs=n).predict(new),
@@ -161,11 +168,17 @@ def threads_section():
             leaves, species
         ),
         "`pairwise_shape_distances`": lambda n: pairwise_shape_distances(X, new, n_jobs=n),
-        "`kneighbors`": lambda n: retriever.set_params(n_jobs=n).kneighbors(new),
+        "`ProcrustesTransformer`, 2,000": lambda n: ProcrustesTransformer(n_jobs=n).fit(bodies),
+        "`measure_parts`": lambda n: measure_parts(X, n_jobs=n),
+        "`kneighbors`": lambda n: retriever.set_params(n_jobs=n).kneighbors(new[:300]),
     }
 
+    def timed(name, n_threads):
+        with threadpool_limits(n_threads):
+            return best_time(lambda: calls[name](n_threads), 2)
+
     def row(name):
-        one, two = (best_time(lambda n=n: calls[name](n)) for n in (1, 2))
+        one, two = (timed(name, n) for n in (1, 2))
         return name, one, two, one / two
 
     print_table("Threads", ["Call", "One, s", "Two, s", "Gain"], map(row, calls))
@@ -206,6 +219,29 @@ def methods_section():
                     columns[-1][name] += f" ({traced_megabytes(call):.2g})"
     rows = [(f"`{name}`", *(column.get(name, "") for column in columns)) for name in columns[1]]
     print_table("Every call, ms (and peak MB allocated)", ["Call", *cases], rows)
+
+
+def resolution_section():
+    X, y = outlines(300, 1200)
+    calls = {
+        "`pairwise_shape_distances`": lambda n: pairwise_shape_distances(X[:60], X, n_points=n),
+        "Classifier, fit plus predict": lambda n: (
+            SE3MarkovClassifier(n_points=n).fit(X, y).predict(X)
+        ),
+        "Retriever, fit plus 30 queries": lambda n: (
+            MahalanobisShapeRetriever(n_points=n).fit(X).kneighbors(X[:30])
+        ),
+        "`SE3MarkovModel`, fit plus score": lambda n: (
+            skshape.SE3MarkovModel(n_points=n).fit(X).score(X)
+        ),
+        "`TangentSpaceTransformer`": lambda n: skshape.TangentSpaceTransformer(n_points=n).fit(X),
+    }
+
+    def row(name):
+        coarse, fine = (best_time(lambda n=n: calls[name](n), 1) for n in (64, 512))
+        return name, coarse, fine, fine / coarse
+
+    print_table("Resolution", ["Call", "64 points, s", "512 points, s", "Ratio"], map(row, calls))
 
 
 def composites_section():
@@ -297,6 +333,7 @@ if __name__ == "__main__":
             classifier_section,
             karcher_section,
             threads_section,
+            resolution_section,
             methods_section,
             composites_section,
             start_section,

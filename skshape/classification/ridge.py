@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from skshape.arrays import FloatArray, IntArray
 from skshape.threads import batches
 
-MAX_CENTRES = 3000  # their kernel matrix takes 72 MB, and a second to factorise
-_MOST_EXACT = 5 * MAX_CENTRES // 3  # curves, up to which Nyström's approximation saves no time
+_MOST_EXACT = 5000  # curves, up to which Nyström's approximation saves no time
+_N_CENTRES = 3000  # of that approximation; a third more gained nothing
 _STRENGTHS = (0.003, 0.03, 0.3)  # accuracy changes slowly, so one a decade is enough
 _WIDTH = 3.0  # the squared distance between two training curves is 2 on average
 _MOST_SCORES = 2**23  # that are held out, for memory's sake
@@ -113,12 +113,10 @@ def fit_kernel_ridge(
     n_curves, n_classes = len(labels), labels.max() + 1
     targets = csr_array((np.ones(n_curves), labels, np.arange(n_curves + 1)))
     is_exact = n_curves <= _MOST_EXACT
-    centres = features[: None if is_exact else MAX_CENTRES].astype(np.float64)
+    centres = features[: None if is_exact else _N_CENTRES].astype(np.float64)
     rows = np.sort(rng.permutation(n_curves)[: min(len(centres), _MOST_SCORES // n_classes)])
     kernel = squared_distances(centres, centres)
-    squares = (
-        kernel[rows] if is_exact else squared_distances(features[rows], features[:MAX_CENTRES])
-    )
+    squares = kernel[rows] if is_exact else squared_distances(features[rows], features[:_N_CENTRES])
     own = np.flatnonzero(rows < len(centres))
     squares[own, rows[own]] = np.inf
     gaps, kernel = squares.min(axis=1), gaussian(kernel)

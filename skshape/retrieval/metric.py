@@ -10,7 +10,7 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.classification.calibration import share_below
 from skshape.classification.head import Head, fit_head
 from skshape.classification.linear import LinearHead
-from skshape.classification.ridge import MAX_CENTRES, squared_distances
+from skshape.classification.ridge import squared_distances
 from skshape.features.chains import N_NEIGHBOURS
 from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import TrainingSet, shuffle_in_turn
@@ -19,6 +19,7 @@ from skshape.retrieval.blend import Blend
 from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
 from skshape.threads import batches
 
+MOST_TEACHERS = 3000  # curves that the metric is learnt from, which takes a few seconds
 _N_DIMENSIONS = 64  # of the embedding; twice as many add little, and slow every query
 _SHRINKAGE = 0.03  # of the neighbours' mean variance, added in every direction
 
@@ -87,7 +88,7 @@ def choose_teachers(
     curves: list[FloatArray], labels: IntArray, comparison: Comparison, rng: np.random.RandomState
 ) -> IntArray:
     """Choose the curves to learn from, evenly over the classes and whatever their order."""
-    count = max(MAX_CENTRES, labels.max() + 1)
+    count = max(MOST_TEACHERS, labels.max() + 1)
     if len(curves) <= count:
         return np.arange(len(curves))
     keys = [comparison.sample(curves[cut]).sort_keys() for cut in batches(len(curves), 4096)]

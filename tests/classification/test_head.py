@@ -31,7 +31,8 @@ def test_the_ridge_and_its_held_out_scores_match_scikit_learns_refitted(rng, mon
 
 def test_nystroms_held_out_scores_match_refitting_on_the_same_centres(rng, monkeypatch):
     monkeypatch.setattr(ridge, "_STRENGTHS", (0.03,))
-    monkeypatch.setattr(ridge, "MAX_CENTRES", 12)
+    monkeypatch.setattr(ridge, "_N_CENTRES", 12)
+    monkeypatch.setattr(ridge, "_MOST_EXACT", 12)
     (features, labels), weights = blobs(rng, 60, 0.5), rng.uniform(0.5, 2, 60)
     found = ridge.fit_kernel_ridge(features, labels, weights, np.random.RandomState(0))
     kernel = rbf_kernel(features.astype(float), features[:12], gamma=1 / 3)

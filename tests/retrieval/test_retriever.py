@@ -234,7 +234,7 @@ def test_labels_are_not_trusted_in_a_gallery_of_other_classes(rng):
 
 @pytest.mark.parametrize("most", [3000, 20])
 def test_the_order_of_the_rows_changes_no_distance(most, rng, monkeypatch):
-    monkeypatch.setattr(metric, "MAX_CENTRES", most)
+    monkeypatch.setattr(metric, "MOST_TEACHERS", most)
     rows = rng.permutation(len(X))
     distances, indices = Retriever().fit(X, Y).kneighbors(NEW)
     found = Retriever().fit(take(X, rows), Y[rows]).kneighbors(NEW)

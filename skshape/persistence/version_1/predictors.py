@@ -10,7 +10,6 @@ from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.classification import SE3MarkovClassifier
 from skshape.classification.likelihood import fit_likelihood_rule
 from skshape.classification.linear import LinearHead
-from skshape.classification.ridge import MAX_CENTRES
 from skshape.curves import Samples
 from skshape.features.costs import CostFeatures
 from skshape.persistence.version_1.common import Comparison, with_attributes
@@ -171,7 +170,9 @@ def _metric(old: Retriever) -> metric.Metric:
 def migrate_retriever(old: Retriever) -> MahalanobisShapeRetriever:
     """Give today's retriever, with the same metric. Diffusion's graph is built again."""
     gallery = GalleryCurves(old.gallery_.points[:, 0].copy(), *old.gallery_[1:3])
-    some = np.linspace(0, len(gallery.sizes) - 1, min(len(gallery.sizes), MAX_CENTRES), dtype=int)
+    some = np.linspace(
+        0, len(gallery.sizes) - 1, min(len(gallery.sizes), metric.MOST_TEACHERS), dtype=int
+    )
     durable = _keep_classes(old, gallery.take(some).samples)
     new = with_attributes(MahalanobisShapeRetriever(**old.parameters), **durable)
     chances = np.pad(old.gallery_.memberships, [(0, 0), (0, 1)])
