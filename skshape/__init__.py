@@ -14,7 +14,7 @@ Dubinskiy and Zhu, "A multi-scale generative model for animate shapes and parts"
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names are listed in __init__.pyi, and each is imported on first use.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
