@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from benchmarks.data import load, scramble, scrambled, splits, take
 from benchmarks.measure import print_table, run_sections, save_figure
@@ -108,12 +108,6 @@ def paper_section():
     save_figure(ax.figure, "markov-figure-1")
 
 
-def by_plant(labels, seed=100):
-    plants = load("passiflora", "groups")[1]
-    folds = StratifiedGroupKFold(3, shuffle=True, random_state=seed)
-    return list(folds.split(labels, labels, plants))
-
-
 def large_section():
     posed = SE3MarkovClassifier(normalize_size=False, normalize_rotation=False)
     official = load("fashion_silhouettes", "split")[1] == "train"
@@ -151,9 +145,7 @@ def head_accuracies(X, y, train, test, choices):
 
 def ingredients_section():
     names = ["mpeg7", "swedish_leaves", "momocs_hearts"]
-    sets = [(X, y, splits(y, N_TRAIN[name], 5)) for name in names for X, y in [scrambled(name)]]
-    X, y = scrambled("passiflora")
-    sets += [(X, y, by_plant(y)[:1])]
+    sets = [(X, y, splits(y, N_TRAIN[name])) for name in names for X, y in [scrambled(name)]]
     steps = {
         "The paper's model, start found": {},
         "+ 64 points, longer steps, elastic matching, three chains": {
@@ -191,7 +183,7 @@ def ingredients_section():
                 ]
             yield from zip(chosen, *columns, strict=True)
 
-    print_table("What each ingredient adds, %", ["Model", *names, "passiflora"], rows())
+    print_table("What each ingredient adds, %", ["Model", *names], rows())
 
 
 def other_kinds_section():

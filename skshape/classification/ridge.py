@@ -15,7 +15,7 @@ from skshape.threads import batches
 _MOST_EXACT = 5000  # curves, up to which Nyström's approximation saves no time
 _N_CENTRES = 3000  # of that approximation; a third more gained nothing
 _STRENGTHS = (0.003, 0.03, 0.3)  # accuracy changes slowly, so one a decade is enough
-_WIDTH = 3.0  # the squared distance between two training curves is 2 on average
+_WIDTH = 15.0  # so 3 for 3,000 centres; two training curves' squared distance is 2 on average
 _MOST_SCORES = 2**23  # that are held out, for memory's sake
 
 
@@ -38,8 +38,8 @@ def squared_distances(features: FloatArray, centres: FloatArray) -> FloatArray:
 
 
 def gaussian(squares: FloatArray) -> FloatArray:
-    """Turn squared distances into the kernel."""
-    return np.exp(squares / -_WIDTH)
+    """Turn squared distances (n_curves, n_centres) into a kernel that narrows with more centres."""
+    return np.exp(squares * (squares.shape[1] ** 0.2 / -_WIDTH))
 
 
 def _inverse_factor(matrix: FloatArray, ridges: FloatArray | float) -> FloatArray:

@@ -22,7 +22,7 @@ def test_the_ridge_and_its_held_out_scores_match_scikit_learns_refitted(rng, mon
     found = ridge.fit_kernel_ridge(features, labels, weights, np.random.RandomState(0))
 
     def oracle(rows):
-        model = KernelRidge(0.03, kernel="rbf", gamma=1 / 3)
+        model = KernelRidge(0.03, kernel="rbf", gamma=len(features) ** 0.2 / 15)
         return model.fit(features[rows].astype(float), np.eye(3)[labels[rows]], weights[rows])
 
     assert_allclose(found.coefficients, oracle(slice(None)).dual_coef_, atol=1e-6)
@@ -35,7 +35,7 @@ def test_nystroms_held_out_scores_match_refitting_on_the_same_centres(rng, monke
     monkeypatch.setattr(ridge, "_MOST_EXACT", 12)
     (features, labels), weights = blobs(rng, 60, 0.5), rng.uniform(0.5, 2, 60)
     found = ridge.fit_kernel_ridge(features, labels, weights, np.random.RandomState(0))
-    kernel = rbf_kernel(features.astype(float), features[:12], gamma=1 / 3)
+    kernel = rbf_kernel(features.astype(float), features[:12], gamma=12**0.2 / 15)
 
     def oracle(weights):
         gram = kernel.T * weights @ kernel + 0.03 * (kernel[:12] + 0.003 * np.eye(12))
@@ -50,7 +50,7 @@ def test_noisy_labels_choose_a_stronger_ridge(rng):
     def misfit(spread):
         features, labels = blobs(rng, 150, spread)
         found = ridge.fit_kernel_ridge(features, labels, np.ones(150), np.random.RandomState(0))
-        residuals = np.eye(3)[labels] - rbf_kernel(features, gamma=1 / 3) @ found.coefficients
+        residuals = np.eye(3)[labels] - rbf_kernel(features, gamma=len(features) ** 0.2 / 15) @ found.coefficients
         return np.median(residuals / found.coefficients)  # which is the strength
 
     assert misfit(1.5) > 5 * misfit(0.05)
@@ -64,7 +64,7 @@ def test_calibration_recovers_planted_factors(rng):
 
 @pytest.mark.parametrize("spread", [0.3, 0.6, 1.5])
 def test_the_head_is_right_as_often_as_it_says(spread, rng):
-    head = fit_head(*blobs(rng, 600, spread), np.ones(600), np.random.RandomState(0))
+    head = fit_head(*blobs(rng, 1200, spread), np.ones(1200), np.random.RandomState(0))
     features, labels = blobs(rng, 4000, spread)
     chances = softmax(head.judge(features)[0], axis=1)
     assert abs(chances.max(axis=1).mean() - (chances.argmax(axis=1) == labels).mean()) < 0.04

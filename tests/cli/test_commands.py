@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numba
@@ -130,7 +131,8 @@ def test_ctrl_c_stops_the_work_and_leaves_no_file(tmp_path):
     write_shapes("many.csv", X, labels=y)
     before = set(tmp_path.iterdir())
     command = [sys.executable, "-m", "skshape", "evaluate", "many.csv", "--report", "--folds", "30"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=listen) as process:
         seen = b""
         while seen.count(b"Cross-validating") < 2 and process.poll() is None:
             seen += process.stderr.read(1)
