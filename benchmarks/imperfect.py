@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
 from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler, scale
 
@@ -116,11 +116,14 @@ def regression_section():
             make_pipeline(features, RidgeCV(ALPHAS))
             for features in (ElasticShapeTransformer(mirror=True), fourier)
         ]
-        folds = list(GroupKFold(3).split(X, groups=groups))
+        # The otoliths' few groups are catches of fish of unlike lengths, so those are shuffled.
+        by_plant = name == "passiflora"
+        shuffled = KFold(3, shuffle=True, random_state=100)
+        folds = list(GroupKFold(3).split(X, groups=groups) if by_plant else shuffled.split(X))
         return name, *(cross_val_score(model, X, y * 1.0, cv=folds).mean() for model in models)
 
     rows = map(row, ["passiflora", "herring_otoliths"])
-    print_table("Ridge regression, R², three folds by group", ["Set", "skshape", "Fourier"], rows)
+    print_table("Ridge regression, R², three folds", ["Set", "skshape", "Fourier"], rows)
 
 
 def columns_section():

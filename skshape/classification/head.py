@@ -8,7 +8,8 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.classification.calibration import calibrate
 from skshape.classification.ridge import fit_kernel_ridge, gaussian, squared_distances
 
-_USUAL_FACTORS = np.array([16.0, 0.5])  # of a score and a log prior, where few curves say better
+_USUAL_FACTORS = np.array([24.0, 0.5])  # of a score and a log prior, where few curves say better
+_CLOSE = 0.3  # scores this far apart are rivals; a clear member leads by about 1
 _FAMILIAR = 0.85  # the share of held-out curves whose logits are less than halved
 
 
@@ -17,7 +18,8 @@ class Head(NamedTuple):
 
     centres: Annotated[FloatArray, "n_centres, n_costs"]
     coefficients: Annotated[FloatArray, "n_centres, n_classes"]
-    slopes: Annotated[FloatArray, "n_classes", "positive"]
+    boosts: Annotated[FloatArray, "n_classes", "positive"]
+    slope: Annotated[float, "positive"]
     offsets: Annotated[FloatArray, "n_classes"]
     usual_strangeness: Annotated[FloatArray, "n_held_out", "non-negative"]  # sorted
     n_held_out: int
@@ -36,7 +38,14 @@ class Head(NamedTuple):
         """Give the logits (n_curves, n_classes) and the strangeness of each curve."""
         scores, strangeness = self.score(features)
         trust = _trust(strangeness, self.usual_strangeness)
-        return trust[:, None] * (scores * self.slopes + self.offsets), strangeness
+        return trust[:, None] * (
+            self.slope * _leads(scores * self.boosts) + self.offsets
+        ), strangeness
+
+
+def _leads(scores: FloatArray) -> FloatArray:
+    """Give each score less the best, shrunk where it is far behind, as errors have long tails."""
+    return -_CLOSE * np.log1p((scores.max(axis=1, keepdims=True) - scores) / _CLOSE)
 
 
 def _strangeness(scores: FloatArray, gaps: FloatArray) -> FloatArray:
@@ -61,16 +70,16 @@ def fit_head(
     balanced = weights / totals[labels]
     ridge = fit_kernel_ridge(features, labels, balanced / balanced.mean(), rng)
     # A class of n curves misses about 1 / n of its members' variety, and scores so much less.
-    boosts, log_shares = (counts + 0.5) / (counts - 0.5), np.log(totals / totals.mean())
+    boosts, log_shares = (counts + 0.55) / (counts - 0.55), np.log(totals / totals.mean())
     kept = counts[labels[ridge.rows]] > 1  # a curve alone in its class cannot be held out
     rows, scores = ridge.rows[kept], ridge.scores[kept]
     strangeness = _strangeness(scores, ridge.gaps[kept])
-    kinds = np.stack(np.broadcast_arrays(scores * boosts, log_shares), axis=-1)
+    kinds = np.stack(np.broadcast_arrays(_leads(scores * boosts), log_shares), axis=-1)
     kinds *= _trust(strangeness, strangeness)[:, None, None]
     # Nor does such a class compete here: it would always lose, and seem to deserve it.
     rivals = np.flatnonzero(counts > 1)
     truths = np.searchsorted(rivals, labels[rows])
     slope, prior = calibrate(kinds[:, rivals], truths, weights[rows], _USUAL_FACTORS)
     centres = features[: len(ridge.coefficients)].astype(np.float64)
-    calibration = slope * boosts, prior * log_shares, np.sort(strangeness), len(strangeness)
+    calibration = boosts, float(slope), prior * log_shares, np.sort(strangeness), len(strangeness)
     return Head(centres, ridge.coefficients, *calibration)
