@@ -34,7 +34,7 @@ _DTYPES = {
     BoolArray: ("bool",),
 }
 _SCALARS = {bool: bool | np.bool_, int: Integral, float: Real, str: str, NoneType: NoneType}
-_RULE = re.compile(r"positive|non-negative|infinite|(float|complex)\d+|< \w+|\w+ = \w+")
+_RULE = re.compile(r"positive|non-negative|infinite|(float|complex|int)\d+|< \w+|\w+ = \w+")
 
 
 class _Place(NamedTuple):
@@ -153,7 +153,7 @@ class Checker:
     def _check_dtype(
         array: np.ndarray, hint: Any, rules: list[str], axes: str | None, place: _Place
     ) -> None:
-        allowed = [rule for rule in rules if rule.startswith(("float", "complex"))]
+        allowed = [rule for rule in rules if rule.startswith(("float", "complex", "int"))]
         if not allowed and hint in _DTYPES:
             allowed = ["float64"] if hint == FloatArray and axes else list(_DTYPES[hint])
         if not (array.dtype in allowed if allowed else array.dtype.kind in "biufmMOSU"):

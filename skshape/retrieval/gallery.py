@@ -31,11 +31,21 @@ class GalleryCodes(NamedTuple):
 
     altered: Annotated[FloatArray, "n_gallery, n_altered, n_points, n_dims", "float32"]
     embeddings: Annotated[FloatArray, "n_gallery, n_embedded", "float32"]
-    half_squares: Annotated[FloatArray, "n_gallery", "float32"]  # of the embeddings' lengths
+    # These three are the embeddings in a quarter of the bytes, which a shortlist scans.
+    digits: Annotated[IntArray, "n_gallery, n_embedded", "int8"]
+    units: Annotated[FloatArray, "n_gallery", "float32", "positive"]
+    half_squares: Annotated[FloatArray, "n_gallery", "float32"]  # of their lengths
     remoteness: Annotated[FloatArray, "n_gallery", "float32"]
     classes: Annotated[IntArray, "n_gallery", "non-negative"]  # the best-scoring known class
     scores: Annotated[FloatArray, "n_gallery", "float32", "non-negative"]  # 0 without labels
     novelties: Annotated[FloatArray, "n_gallery", "float32", "non-negative"]  # as the classifier's
+
+
+def round_embeddings(embeddings: FloatArray) -> tuple[IntArray, FloatArray, FloatArray]:
+    """Give the ``digits``, ``units`` and ``half_squares`` of `GalleryCodes`."""
+    units = np.abs(embeddings).max(axis=1, initial=1e-12) / 127
+    digits = np.rint(embeddings / units[:, None])
+    return digits.astype(np.int8), units, np.square(digits).sum(axis=1) * units**2 / 2
 
 
 class GalleryItems(NamedTuple):

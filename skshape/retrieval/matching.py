@@ -7,13 +7,14 @@ import numpy as np
 
 from skshape.alignment.comparison import Comparison
 from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import kernel
 from skshape.features.costs import describe_whitened
 from skshape.retrieval.blend import Blend
 from skshape.retrieval.gallery import GalleryCodes, GalleryItems
 from skshape.threads import batches
 
 LARGEST_EXACT = 2000  # shapes, which take a query about 15 ms
-SHORTLIST = 256  # candidates, which hold nearly all of the ten nearest among a million
+SHORTLIST = 224  # candidates, which hold nearly all of the ten nearest among a million
 
 
 def least(values: FloatArray, count: int) -> IntArray:
@@ -23,14 +24,29 @@ def least(values: FloatArray, count: int) -> IntArray:
         # A sample's k-th least value bounds the whole's, and spares partitioning it all.
         stride = max(len(values) // (32 * count), 1)
         chosen = np.flatnonzero(values <= np.partition(values[::stride], count - 1)[count - 1])
+        chosen = chosen[values[chosen] <= np.partition(values[chosen], count - 1)[count - 1]]
     return chosen[np.argsort(values[chosen], kind="stable")[:count]]
 
 
+@kernel
+def _scan(
+    query: IntArray, unit: float, digits: IntArray, units: FloatArray, half_squares: FloatArray
+) -> FloatArray:
+    """Give half the squared distance to each rounded embedding, less half the query's square."""
+    gaps = np.empty(len(digits), np.float32)
+    for row in range(len(digits)):
+        own, product = digits[row], np.int32(0)
+        for column in range(len(query)):
+            product = np.int32(product + own[column] * query[column])
+        gaps[row] = half_squares[row] - unit * units[row] * np.float32(product)
+    return gaps
+
+
 def _shortlists(queries: GalleryCodes, gallery: GalleryCodes, width: int) -> IntArray:
-    rows = []
-    for batch in batches(len(queries.embeddings), 2**24 // len(gallery.embeddings)):
-        gaps = queries.embeddings[batch] @ gallery.embeddings.T
-        rows += [least(row, width) for row in np.subtract(gallery.half_squares, gaps, out=gaps)]
+    units = np.abs(queries.embeddings).max(axis=1, initial=1e-12) / (2**15 - 1)
+    asked = np.rint(queries.embeddings / units[:, None]).astype(np.int16)
+    kept = gallery.digits, gallery.units, gallery.half_squares
+    rows = [least(_scan(*query, *kept), width) for query in zip(asked, units, strict=True)]
     return np.sort(rows, axis=1)
 
 

@@ -16,7 +16,7 @@ from skshape.features.costs import CostFeatures, fit_cost_features
 from skshape.features.training import TrainingSet, shuffle_in_turn
 from skshape.features.views import Views
 from skshape.retrieval.blend import Blend
-from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
+from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems, round_embeddings
 from skshape.threads import batches
 
 MOST_TEACHERS = 3000  # curves that the metric is learnt from, which takes a few seconds
@@ -43,7 +43,7 @@ class Metric(NamedTuple):
         codes = GalleryCodes(
             views.altered,
             embeddings,
-            np.square(embeddings).sum(axis=1) / 2,
+            *round_embeddings(embeddings),
             _remoteness(self.features, features),
             scores.argmax(axis=1).astype(np.int32),
             scores.max(axis=1).clip(0, 1).astype(np.float32),

@@ -50,7 +50,10 @@ def test_noisy_labels_choose_a_stronger_ridge(rng):
     def misfit(spread):
         features, labels = blobs(rng, 150, spread)
         found = ridge.fit_kernel_ridge(features, labels, np.ones(150), np.random.RandomState(0))
-        residuals = np.eye(3)[labels] - rbf_kernel(features, gamma=len(features) ** 0.2 / 15) @ found.coefficients
+        residuals = (
+            np.eye(3)[labels]
+            - rbf_kernel(features, gamma=len(features) ** 0.2 / 15) @ found.coefficients
+        )
         return np.median(residuals / found.coefficients)  # which is the strength
 
     assert misfit(1.5) > 5 * misfit(0.05)

@@ -16,7 +16,7 @@ from skshape.persistence.version_1.common import Comparison, with_attributes
 from skshape.persistence.version_1.markov import Model, migrate_model
 from skshape.retrieval import MahalanobisShapeRetriever, metric
 from skshape.retrieval.blend import Blend
-from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems
+from skshape.retrieval.gallery import GalleryCodes, GalleryCurves, GalleryItems, round_embeddings
 from skshape.retrieval.search import Searcher
 
 
@@ -178,7 +178,9 @@ def migrate_retriever(old: Retriever) -> MahalanobisShapeRetriever:
     chances = np.pad(old.gallery_.memberships, [(0, 0), (0, 1)])
     codes = GalleryCodes(
         old.gallery_.points[:, 1:].copy(),
-        *old.gallery_[3:6],
+        old.gallery_.embeddings,
+        *round_embeddings(old.gallery_.embeddings),
+        old.gallery_.remoteness,
         chances.argmax(axis=1).astype(np.int32),
         chances.max(axis=1),
         np.zeros(len(chances), np.float32),
