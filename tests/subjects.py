@@ -79,6 +79,7 @@ ESTIMATORS = [
     Subject("model", skshape.SE3MarkovModel, _score),
     Subject("tangent", _with(skshape.TangentSpaceTransformer, upright=False), _transform),
     Subject("procrustes", _with(skshape.ProcrustesTransformer, upright=False), _transform),
+    Subject("elastic", skshape.ElasticShapeTransformer, _transform),
     Subject("retriever", Retriever, _gallery_distances),
     Subject("diffusion", _with(Retriever, rerank="diffusion"), _gallery_distances),
     Subject("fourier", skshape.EllipticFourierTransformer, _transform, True),

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 import skshape
 from tests.figures import flowers, polar
@@ -41,6 +41,8 @@ def on_tables(base):
             result = getattr(base, name)(self, curves, *args, **kwargs)
             return np.asarray(result) if name.endswith("transform") else result
 
+        if name == "fit" and has_fit_parameter(base, "sample_weight"):
+            return lambda self, X, y, sample_weight=None: method(self, X, y, sample_weight)
         takes_y = name in ("fit", "fit_transform", "score")
         return (lambda self, X, y=None: method(self, X, y)) if takes_y else method
 
@@ -67,6 +69,7 @@ CASES = [
     (on_tables(skshape.TangentSpaceTransformer)(n_points=16), 43, {}),
     (on_tables(skshape.ProcrustesTransformer)(n_points=16), 43, {}),
     (on_tables(skshape.MahalanobisShapeRetriever)(n_points=16), 38, {}),
+    (on_tables(skshape.ElasticShapeTransformer)(n_points=16), 43, {}),
     (on_tables(skshape.EllipticFourierTransformer)(), 43, {}),
     (on_tables(skshape.ShapeletTransformer)(n_points=32), 43, {}),
     (on_tables(skshape.PartDictionary)(n_points=48, n_part_types=2, max_iter=2), 43, {}),

@@ -80,7 +80,7 @@ def _match_rounded(
     (n_queries, n_points, n_pairs), n_gallery = queries.pairs.shape, len(gallery.pairs)
     pitch = n_points + 1  # a power of two would send a whole column to one cache set
     tile, offsets = empty_rows(n_points * n_pairs, np.int32), empty_rows(n_pairs, np.int32)
-    sums, doubled = empty_rows(2 * n_points, np.int32), np.empty((n_points, n_pairs), np.int32)
+    sums, doubled = empty_rows(2 * n_points + 2, np.int32), np.empty((n_points, n_pairs), np.int32)
     costs = empty_rows(n_points * pitch, np.uint16)
     totals = empty_rows(n_points * (1 if paths is None else pitch), np.uint16)
     result, both = np.empty((n_queries, n_gallery), np.float32), np.empty((2, N_LANES), np.float32)

@@ -5,7 +5,7 @@ sums are exact, so a cost is symmetric, zero for equal descriptors, and the same
 Each curve is held about its first descriptor, since a log size can be far from zero.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,6 +70,22 @@ def fill_offsets(
 
 
 @inner_kernel
+def _add_rows(sums: Any, rows: Any, tile: IntArray, start: int, first: int, last: int) -> Any:
+    a0, a1, a2, a3 = sums
+    for pair in range(first, last):
+        t = load(tile, start + pair)
+        a0, a1 = (
+            add_products(a0, t, spread(rows[0][pair])),
+            add_products(a1, t, spread(rows[1][pair])),
+        )
+        a2, a3 = (
+            add_products(a2, t, spread(rows[2][pair])),
+            add_products(a3, t, spread(rows[3][pair])),
+        )
+    return a0, a1, a2, a3
+
+
+@inner_kernel
 def fill_rounded_costs(
     query: IntArray,
     tile: IntArray,
@@ -81,11 +97,11 @@ def fill_rounded_costs(
     """Put the distance from the query's point i to the tile's point j in row ``i * pitch + j``.
 
     With q, t and o for the query, the tile and the offset, its square is
-    ``|q + o|**2 + (|t|**2 - 2 t.o) - 2 q.t``. ``sums`` is room for the first two terms, and
+    ``|q + o|**2 + (|t|**2 - 2 t.o) - 2 q.t``. ``sums`` is room for those and two rows, and
     ``doubled`` for ``-2 q``. Lanes come out in the order `WOVEN`.
     """
     n_points, n_pairs = query.shape
-    pitch, zero = len(costs) // n_points, spread(0)
+    pitch, zero, held = len(costs) // n_points, spread(0), 2 * n_points
     for point in range(n_points):
         own = crossed = other = back = zero
         for pair in range(n_pairs):
@@ -96,23 +112,27 @@ def fill_rounded_costs(
             other, back = add_products(other, t, t), add_products(back, t, o)
         store(sums, point, own + crossed + crossed)
         store(sums, n_points + point, other - back - back)
+    store(sums, held, zero)
+    store(sums, held + 1, zero)
     for i0 in range(0, n_points, 4):  # four rows at once keep the sums in registers
         i1, i2, i3 = min(i0 + 1, n_points - 1), min(i0 + 2, n_points - 1), min(i0 + 3, n_points - 1)
-        row0, row1, row2, row3 = doubled[i0], doubled[i1], doubled[i2], doubled[i3]
+        rows = doubled[i0], doubled[i1], doubled[i2], doubled[i3]
         for column in range(n_points):
             other = load(sums, n_points + column)
             a0, a1 = other + load(sums, i0), other + load(sums, i1)
             a2, a3 = other + load(sums, i2), other + load(sums, i3)
-            for pair in range(n_pairs):
-                t = load(tile, column * n_pairs + pair)
-                a0 = add_products(a0, t, spread(row0[pair]))
-                a1 = add_products(a1, t, spread(row1[pair]))
-                a2 = add_products(a2, t, spread(row2[pair]))
-                a3 = add_products(a3, t, spread(row3[pair]))
+            # Roots are slow, so those of two rows wait, and run beside the next column's products.
+            start, before = column * n_pairs, max(column - 1, 0)
+            sums_so_far = _add_rows((a0, a1, a2, a3), rows, tile, start, 0, n_pairs // 2)
+            store(costs, i2 * pitch + before, half_root(load(sums, held)))
+            store(costs, i3 * pitch + before, half_root(load(sums, held + 1)))
+            a0, a1, a2, a3 = _add_rows(sums_so_far, rows, tile, start, n_pairs // 2, n_pairs)
             store(costs, i0 * pitch + column, half_root(a0))
             store(costs, i1 * pitch + column, half_root(a1))
-            store(costs, i2 * pitch + column, half_root(a2))
-            store(costs, i3 * pitch + column, half_root(a3))
+            store(sums, held, a2)
+            store(sums, held + 1, a3)
+        store(costs, i2 * pitch + n_points - 1, half_root(load(sums, held)))
+        store(costs, i3 * pitch + n_points - 1, half_root(load(sums, held + 1)))
 
 
 def rounded_tolls(penalty: float) -> np.ndarray:
