@@ -123,7 +123,7 @@ def exact_neighbours(index, queries):
 
 def scale_rows(sizes):
     draw, index, building = drawn_shapes(), retriever(), 0.0
-    queries, size = draw(70, 0), 0
+    queries, size = draw(700, 0)[:70], 0  # the first draws of all the classes share their noise
     for goal in sizes:
         while size < goal:
             shapes, start = draw(min(goal - size, 100_000), size + 1), time.perf_counter()
@@ -132,13 +132,13 @@ def scale_rows(sizes):
         with threadpool_limits(1):
             index.set_params(n_jobs=1)
             seconds = best_time(lambda: [index.kneighbors([query]) for query in queries], 1)
-        some = queries[: 70 if size <= 100_000 else 14]
+        some = queries[: 64 if size <= 100_000 else 16]
+        index.set_params(n_jobs=-1)
         pairs = zip(index.kneighbors(some)[1], exact_neighbours(index, some), strict=True)
         recall = np.mean([np.isin(found, truth).mean() for found, truth in pairs])
         n_bytes = sum(field.nbytes for field in (*index.gallery_, *index.codes_)) // size
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         yield f"{size:,}", building, 1e3 * seconds / len(queries), recall, n_bytes, peak
-        index.set_params(n_jobs=-1)
 
 
 SCALE_HEADER = [

@@ -164,6 +164,6 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
 
 
 def _classes_of(y: Any, n_curves: int) -> IntArray:
-    if y is None or np.asarray(y).dtype.kind == "f" or np.ndim(y) != 1:
+    if y is None or np.asarray(y).dtype.kind == "f" or np.asarray(y).ndim != 1:
         return np.zeros(n_curves, np.int64)
     return np.unique(check_labels(y, n_curves=n_curves), return_inverse=True)[1]

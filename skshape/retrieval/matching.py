@@ -14,7 +14,8 @@ from skshape.retrieval.gallery import GalleryCodes, GalleryItems
 from skshape.threads import batches
 
 LARGEST_EXACT = 2000  # shapes, which take a query about 15 ms
-SHORTLIST = 224  # candidates, which hold nearly all of the ten nearest among a million
+SHORTLIST = 96  # candidates that are matched in full
+_SCREENED = 7  # times as many are matched coarsely, which takes about as long
 
 
 def least(values: FloatArray, count: int) -> IntArray:
@@ -79,6 +80,19 @@ class Matcher(NamedTuple):
         pairs = zip(queries, places.reshape(members.shape), strict=True)
         return np.stack([costs(query, others[own]).min(axis=0) for query, own in pairs])
 
+    def _screen(self, query: GalleryItems, gallery: GalleryItems, members: IntArray) -> IntArray:
+        """Keep the ``members`` that seem nearest when matched as given, at about 32 points."""
+        stride = max(self.comparison.n_points // 32, 1)
+        asked = self._describe(
+            self.comparison.read(query.curves.points[:, ::stride]), query.curves.sizes
+        )
+        others = self._describe(
+            gallery.curves.points[members, ::stride], gallery.curves.sizes[members]
+        )
+        costs = np.tile(self.comparison.costs(asked[0], others).min(axis=0), (len(query.views), 1))
+        guesses = self.blend.distances(costs, query.codes, gallery.codes, members)[0]
+        return np.sort(members[least(guesses, self.width)])
+
     def costs(self, queries: GalleryItems, gallery: GalleryItems, members: IntArray) -> FloatArray:
         """Give each query's cost in each view to its ``members``: (n_queries, n_views, width)."""
         views = []
@@ -91,12 +105,17 @@ class Matcher(NamedTuple):
         self, queries: GalleryItems, gallery: GalleryItems, costs: FloatArray | None = None
     ) -> Iterator[tuple[IntArray, FloatArray]]:
         """Yield each query's candidates, and their distances and terms as from `Blend`."""
+        members = every_pair(queries, gallery)
+        each = [queries.take(slice(row, row + 1)) for row in range(queries.size)]
         if self.width < gallery.size:
-            members = _shortlists(queries.codes, gallery.codes, self.width)
-        else:
-            members = every_pair(queries, gallery)
+            wide = _shortlists(queries.codes, gallery.codes, _SCREENED * self.width)
+            members = np.stack(
+                [self._screen(one, gallery, own) for one, own in zip(each, wide, strict=True)]
+            )
         for row, own in enumerate(
             self.costs(queries, gallery, members) if costs is None else costs
         ):
-            query = queries.take(slice(row, row + 1)).codes
-            yield members[row], self.blend.distances(own, query, gallery.codes, members[row])
+            yield (
+                members[row],
+                self.blend.distances(own, each[row].codes, gallery.codes, members[row]),
+            )
