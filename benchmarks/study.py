@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +11,7 @@ import pandas as pd
 from PIL import Image, ImageDraw
 from scipy.special import ellipe
 from skimage.measure import regionprops_table
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from benchmarks.data import OUTPUT, SHARED, load, scramble, take
 from benchmarks.measure import best_time, print_table, run_sections
@@ -168,27 +167,6 @@ def measuring_section(counts=(("red_cells", 1000), ("mpeg7", 50))):
     print_table("measure_shapes on one thread", header, (row(*case) for case in counts))
 
 
-def evaluating_section(step=1):
-    """Compare with the nested search that scikit-learn's users would write, which makes 65 fits."""
-    X, y = (field[::step] for field in load("mpeg7"))
-    evaluate(X[:60], y[:60], n_folds=2)  # to compile
-    grid = {"n_points": [32, 64, 128], "mirror": [False, True]}
-    search = GridSearchCV(SE3MarkovClassifier(), grid, scoring="neg_log_loss", cv=2)
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    jobs = {
-        "evaluate": lambda: evaluate(X, y, n_jobs=-1).accuracy,
-        "Nested GridSearchCV": lambda: cross_val_score(
-            search.set_params(n_jobs=-1), X, y, cv=folds, scoring="accuracy"
-        ).mean(),
-    }
-
-    def row(title, job):
-        start = time.perf_counter()
-        return title, 100 * job(), time.perf_counter() - start
-
-    print_table("MPEG-7", ["Job", "Accuracy, %", "s"], (row(*job) for job in jobs.items()))
-
-
 if __name__ == "__main__":
     run_sections(
         leaks_section,
@@ -198,5 +176,4 @@ if __name__ == "__main__":
         cells_section,
         perimeter_section,
         measuring_section,
-        evaluating_section,
     )

@@ -14,7 +14,7 @@ _MOTIONS_AT_ONCE = 20_000  # more would leave the cache
 
 
 class Chain(NamedTuple):
-    """The paper's model of one group of curves, on steps of several lengths.
+    """Demisse et al.'s model of one group of curves, on steps of several lengths.
 
     A lag of 0 stands for the frame itself, which is modelled where orientation counts.
     """

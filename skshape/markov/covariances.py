@@ -46,7 +46,7 @@ def shrink_covariances(
 ) -> FloatArray:
     """Blend each step's covariance (equation 14) with the one pooled over steps and chains.
 
-    The paper drops the principal directions that do not vary, and gives no rank. Here every class
+    Demisse et al. drop the principal directions that do not vary, with no rank. Here every class
     keeps them all, over the same floor, so that its likelihood can be compared with another's.
 
     Parameters
