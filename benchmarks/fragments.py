@@ -236,7 +236,7 @@ def exact_neighbours(retriever, queries, count=10):
 def scale_section(size=100_000, n_queries=20):
     draw, rng = drawn_shapes(), np.random.default_rng(SEED)
     retriever = MahalanobisShapeRetriever(mirror=True, partial=True).fit(draw(size, 1))
-    halves = arcs([resample(c, 256, closed=True) for c in draw(2 * n_queries, 0)], 0.5, rng)
+    halves = arcs([resample(c, 256, closed=True) for c in draw(700, 0)[:60]], 0.5, rng)
     queries = list(filter(is_listed_open, halves))[:n_queries]  # the ends of some nearly meet
     with threadpool_limits(1):
         seconds = best_time(lambda: [retriever.kneighbors([query]) for query in queries], 1)
