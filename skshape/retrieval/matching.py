@@ -47,7 +47,7 @@ def _shortlists(queries: GalleryCodes, gallery: GalleryCodes, width: int) -> Int
     units = np.abs(queries.embeddings).max(axis=1, initial=1e-12) / (2**15 - 1)
     asked = np.rint(queries.embeddings / units[:, None]).astype(np.int16)
     kept = gallery.digits, gallery.units, gallery.half_squares
-    rows = [least(_scan(*query, *kept), width) for query in zip(asked, units, strict=True)]
+    rows = [least(_scan(own, unit, *kept), width) for own, unit in zip(asked, units, strict=True)]
     return np.sort(rows, axis=1)
 
 
