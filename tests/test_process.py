@@ -65,13 +65,14 @@ def test_a_forked_child_can_fit():
     assert run(FIT, fork).splitlines()[0] == "1.0"
 
 
-def test_kernels_run_where_no_cache_can_be_written():
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     script = """
         import numba.core.caching, numpy as np
         def refuse(self):
             raise PermissionError
         numba.core.caching._CacheLocator.ensure_cache_path = refuse
-        from skshape.curves import checking, check_curve
-        print(check_curve(np.eye(3)).shape, type(checking._measure._cache).__name__)
+        from skshape.curves import check_curve
+        print(check_curve(np.eye(3)).shape)
     """
-    assert run(script) == "(3, 3) NullCache\n"
+    assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == "(3, 3)\n"
+    assert not any(tmp_path.iterdir())

@@ -5,9 +5,9 @@ The band is sixteen points wide, one in each lane, which is a coarse step or mor
 
 import numpy as np
 
-from skshape.alignment.lanes import N_LANES, add_square, load, smaller, spread, square_root, store
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import inner_kernel, kernel
+from skshape.compiling.lanes import N_LANES, add_square, load, smaller, spread, square_root, store
 
 _HALF = N_LANES // 2
 _MARGIN = 4  # of infinities beside each row's totals; a band moves by at most 2 in a row

@@ -9,8 +9,11 @@ from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_costs, match_paths
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import require_alike
-from skshape.curves import Samples, sample_curves
+from skshape.curves import Samples
+from skshape.curves.arranging import Arranged, arrange
 from skshape.curves.pixels import PixelFilter
+from skshape.curves.polygons import Polygons
+from skshape.curves.sampling import sample_arranged
 from skshape.parameters import check_count, check_option
 from skshape.threads import batches, run_each
 
@@ -70,38 +73,35 @@ class Comparison(NamedTuple):
         """How many curves to match at once, so that memory and the wait for Ctrl-C stay small."""
         return min(max(2**12 // self.n_points, 2), 64)
 
-    def hiding_pixels(self, curves: list[FloatArray]) -> "Comparison":
+    def hiding_pixels(self, curves: list[FloatArray], n_jobs: int | None) -> "Comparison":
         """Unless size counts, add a filter that keeps these curves' pixels from telling it."""
         if not self.normalize_size or curves[0].shape[1] == 3:
             return self
-        return self._replace(pixels=PixelFilter.fit(curves, closed=self.closed))
+        return self._replace(pixels=PixelFilter.fit(curves, closed=self.closed, n_jobs=n_jobs))
 
-    def filter(self, curves: list[FloatArray]) -> tuple[list[FloatArray], "Comparison"]:
-        """Give curves without their pixels, and the comparison that samples them as they are."""
-        if self.pixels is None:
-            return curves, self
-        return self.pixels.apply(curves, closed=self.closed), self._replace(pixels=None)
+    def filter(self, curves: list[FloatArray]) -> list[FloatArray]:
+        """Give checked curves without their pixels."""
+        return curves if self.pixels is None else self.pixels.apply(curves, closed=self.closed)
 
-    def _sample_filtered(self, curves: list[FloatArray]) -> Samples:
-        curves, plain = self.filter(curves)
-        return plain.sample(curves)
+    def _switches(self) -> dict[str, bool]:
+        return {"closed": self.closed, "reorder": self.align is not None, "mirror": self.mirror}
+
+    def arrange(self, curves: Polygons) -> Arranged:
+        """Do the part of sampling that is the same for any ``n_points``, with no filter."""
+        return arrange(curves, directed=self.directed, **self._switches())
+
+    def sample_arranged(self, curves: Arranged) -> Samples:
+        """Finish what `arrange` began."""
+        return sample_arranged(curves, self.n_points, in_phase=self.in_phase, **self._switches())
+
+    def _sample_some(self, curves: list[FloatArray]) -> Samples:
+        return self.sample_arranged(self.arrange(Polygons.of(self.filter(curves))))
 
     def sample(self, curves: list[FloatArray] | FloatArray, n_jobs: int | None = None) -> Samples:
-        """Sample checked curves."""
-        if self.pixels is not None:
-            groups = [curves[batch] for batch in batches(len(curves), 128)]
-            parts = run_each(self._sample_filtered, groups, n_jobs=n_jobs)
-            return Samples(*map(np.concatenate, zip(*parts, strict=True)))
-        return sample_curves(
-            curves,
-            self.n_points,
-            closed=self.closed,
-            reorder=self.align is not None,
-            directed=self.directed,
-            mirror=self.mirror,
-            in_phase=self.in_phase,
-            n_jobs=n_jobs,
-        )
+        """Filter and sample checked curves."""
+        groups = [curves[batch] for batch in batches(len(curves), 64)]
+        parts = run_each(self._sample_some, groups, n_jobs=n_jobs)
+        return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
     def readings(self, n_dims: int) -> list[tuple[bool, bool]]:
         """List the (reflected, reversed) ways to read a sampled curve that count as one shape."""
@@ -128,7 +128,7 @@ class Comparison(NamedTuple):
     ) -> FloatArray:
         """Turn (n_curves, ..., n_points, n_dims) into descriptors, with any pose that counts."""
         n_points = points.shape[-2]
-        flat = np.require(points, np.float64, ["C", "W"]).reshape(-1, *points.shape[-2:])
+        flat = points.reshape(-1, *points.shape[-2:])
         steps = np.maximum(np.rint(lags * n_points), 1).astype(np.int64)
         shape = describe_points(flat, steps, self.closed, local)
         features = [shape.reshape(*points.shape[:-1], shape.shape[-1])]

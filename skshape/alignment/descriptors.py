@@ -3,10 +3,14 @@
 Only the logs' translations are kept. Those of neighbouring lags already imply the rotations.
 """
 
+import math
+
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel
+from skshape.compiling import empty, inner_kernel, kernel, require_alike
+from skshape.compiling.lanes import N_DOUBLES, load, sum_lanes
+from skshape.compiling.points import cross, dot, norm, point
 from skshape.se3.translations import fill_step_translations
 
 _ALONG = 0.7  # the weight of offsets along the tangent, against those across it
@@ -15,36 +19,117 @@ _FLAT = 0.02  # offsets across the tangent below this are noise, and are not sca
 
 
 @inner_kernel
+def _set_tangents(points: FloatArray, closed: bool, tangents: FloatArray) -> float:
+    """Give the ways from the point before each to the one after, and return their mean length."""
+    n_dims, n_points = tangents.shape
+    margin = points.shape[1] - n_points >> 1
+    for axis in range(n_dims):
+        before, after, row = points[axis, margin - 1 :], points[axis, margin + 1 :], tangents[axis]
+        for here in range(n_points):
+            row[here] = after[here] - before[here]
+        if not closed:
+            row[0], row[-1] = 2 * row[0], 2 * row[-1]
+    xs, ys, zs, length = tangents[0], tangents[1], tangents[n_dims - 1], 0.0
+    for here in range(n_points):
+        length += norm(point(xs[here], ys[here], zs[here] * (n_dims - 2)))
+    return length / n_points + 1e-12
+
+
+@inner_kernel
 def _set_offsets(
     points: FloatArray,
     tangents: FloatArray,
+    length: float,
     lag: int,
-    closed: bool,
-    spacing: float,
+    local: bool,
     offsets: FloatArray,
-) -> None:
-    """Fill (1 + n_normal, n_points) with the steps' translations, along and across the tangent.
+) -> tuple[float, float]:
+    """Fill ``offsets`` with the steps' translations, and give their factors: along and across.
 
-    They are scaled by the longest, and across again by the root of their spread, so that gentle
-    curves are not drowned by sharp ones. Given the points' ``spacing``, they are scaled by the
-    lag's own length instead, which a piece of the curve shares with the whole.
+    Tangents share one ``length``, so they shrink at sharp corners, where they mean least. Offsets
+    are scaled by the longest, and across again by the root of their spread, so that gentle curves
+    are not drowned by sharp ones. ``local`` ones are scaled by the lag's own length instead, which
+    a piece of the curve shares with the whole.
     """
-    n_points, across = points.shape[1], 0.0
-    scale = 1 / (fill_step_translations(points, tangents, lag, closed, offsets) + 1e-6)
-    if spacing:
-        scale = 1 / (abs(lag) * spacing)
+    scale = 1 / (length * (fill_step_translations(points, tangents, lag, offsets) + 1e-6))
+    if local:
+        scale = 2 / (abs(lag) * length * length)
+        return _ALONG * scale, scale
+    n_points, squares = tangents.shape[1], point(0, 0, 0)
     for row in range(1, len(offsets)):
-        for here in range(n_points):
-            across += offsets[row, here] ** 2
-    for row in range(len(offsets)):
-        factor = _ALONG if row == 0 else 1 / np.sqrt(2 * scale * np.sqrt(across / n_points) + _FLAT)
-        if spacing and row:
-            factor = 1.0
-        for here in range(n_points):
-            offsets[row, here] *= scale * factor
+        for here in range(0, n_points, N_DOUBLES):
+            squares = squares + load(offsets[row], here) * load(offsets[row], here)
+    spread = scale * math.sqrt(sum_lanes(squares) / n_points)
+    return _ALONG * scale, scale / math.sqrt(2 * spread + _FLAT)
+
+
+@inner_kernel
+def _write(factor: float, offsets: FloatArray, features: FloatArray, column: int) -> None:
+    for here in range(len(features)):
+        features[np.uint64(here), np.uint64(column)] = factor * offsets[np.uint64(here)]
+
+
+@inner_kernel
+def _write_in_space(
+    factors: tuple[float, float, float, float],
+    ahead: FloatArray,
+    behind: FloatArray,
+    tangents: FloatArray,
+    features: FloatArray,
+    column: int,
+) -> None:
+    """Give the two offsets across the tangent by their lengths and the angle between them."""
+    weight, length, forth, back = factors
+    for here in range(len(features)):
+        one = forth * point(ahead[2, here], ahead[3, here], ahead[1, here])
+        other = back * point(behind[2, here], behind[3, here], behind[1, here])
+        tangent, row = (
+            point(tangents[0, here], tangents[1, here], tangents[2, here]),
+            features[here],
+        )
+        scale = weight / (math.sqrt(norm(one) * norm(other)) + _FLAT)
+        row[column], row[column + 1] = weight * norm(one), weight * norm(other)
+        row[column + 2] = scale * dot(one, other)
+        row[column + 3] = scale / length * dot(tangent, cross(one, other))
 
 
 @kernel
+def _describe(
+    curves: FloatArray,
+    order: IntArray,
+    lags: IntArray,
+    weights: FloatArray,
+    closed: bool,
+    local: bool,
+    offsets: FloatArray,
+    out: FloatArray,
+) -> None:
+    n_curves, n_points, n_dims = curves.shape
+    points = empty((n_dims, len(order)), np.float64)
+    tangents, ahead, behind = empty((n_dims, n_points), np.float64), offsets[0], offsets[1]
+    for index in range(n_curves):
+        curve, features, column = curves[index], out[index], 0
+        for axis in range(n_dims):
+            for here in range(len(order)):
+                points[axis, here] = curve[np.uint64(order[here]), axis]
+        length = _set_tangents(points, closed, tangents)
+        for rank in range(len(lags)):
+            lag, weight = lags[rank], weights[rank]
+            along, across = _set_offsets(points, tangents, length, lag, local, ahead)
+            back_along, back_across = _set_offsets(points, tangents, length, -lag, local, behind)
+            if n_dims == 3:
+                factors = weight, length, across, back_across
+                _write_in_space(factors, ahead, behind, tangents, features, column)
+            else:
+                _write(weight * across, ahead[1], features, column)
+                _write(weight * back_across, behind[1], features, column + 1)
+            column += 2 * n_dims - 2
+            if rank:  # along the tangent the shortest lag is all but constant
+                _write(weight * along, ahead[0], features, column)
+                _write(weight * back_along, behind[0], features, column + 1)
+                column += 2
+
+
 def describe_points(
     curves: FloatArray, lags: IntArray, closed: bool, local: bool = False
 ) -> FloatArray:
@@ -55,53 +140,14 @@ def describe_points(
     descriptor depends only on the stretch that its lags span.
     """
     n_curves, n_points, n_dims = curves.shape
-    per_lag = 4 if n_dims == 2 else 6
-    # Along the tangent the shortest lag is all but constant, and is left out.
-    features = np.empty((n_curves, n_points, per_lag * len(lags) - 2), np.float32)
-    points, tangents = np.empty((n_dims, n_points)), np.empty((n_dims, n_points))
-    ahead, behind = np.empty((2 * n_dims - 2, n_points)), np.empty((2 * n_dims - 2, n_points))
-    total_weight = 0.0
-    for lag in lags:
-        total_weight += lag ** (-2 * _SHORT_FIRST)
-    for curve in range(n_curves):
-        # Tangents share one scale, so they shrink at sharp corners, where they mean least.
-        length = 1e-12
-        for here in range(n_points):
-            before = here - 1 if here or closed else 0
-            after = here + 1 if here + 1 < n_points else 0 if closed else here
-            reach, squared = 1.0 if closed or after - before == 2 else 2.0, 0.0
-            for axis in range(n_dims):
-                points[axis, here] = curves[curve, here, axis]
-                tangent = reach * (curves[curve, after, axis] - curves[curve, before, axis])
-                tangents[axis, here] = tangent
-                squared += tangent * tangent
-            length += np.sqrt(squared) / n_points
-        for axis in range(n_dims):
-            for here in range(n_points):
-                tangents[axis, here] /= length
-        spacing = length / 2 if local else 0.0
-        for rank, lag in enumerate(lags):
-            _set_offsets(points, tangents, lag, closed, spacing, ahead)
-            _set_offsets(points, tangents, -lag, closed, spacing, behind)
-            weight, column = lag**-_SHORT_FIRST / np.sqrt(total_weight), max(per_lag * rank - 2, 0)
-            for here in range(n_points):
-                one, other = ahead[1, here], behind[1, here]
-                if n_dims == 3:
-                    x, y, z = ahead[2, here], ahead[3, here], one
-                    u, v, w = behind[2, here], behind[3, here], other
-                    one, other = np.sqrt(x * x + y * y + z * z), np.sqrt(u * u + v * v + w * w)
-                    volume = tangents[0, here] * (y * w - z * v) + tangents[1, here] * (
-                        z * u - x * w
-                    )
-                    volume += tangents[2, here] * (x * v - y * u)
-                    scale = weight / (np.sqrt(one * other) + _FLAT)
-                    features[curve, here, column + 2] = scale * (x * u + y * v + z * w)
-                    features[curve, here, column + 3] = scale * volume
-                features[curve, here, column] = weight * one
-                features[curve, here, column + 1] = weight * other
-                if rank:
-                    features[curve, here, column + per_lag - 2] = weight * ahead[0, here]
-                    features[curve, here, column + per_lag - 1] = weight * behind[0, here]
+    require_alike((max(n_points, N_DOUBLES),), (n_points,))
+    order = np.arange(-lags.max(), n_points + lags.max())
+    order = order % n_points if closed else order.clip(0, n_points - 1)
+    weights = lags**-_SHORT_FIRST / np.linalg.norm(lags**-_SHORT_FIRST)
+    offsets = np.zeros((2, 2 * n_dims - 2, n_points + N_DOUBLES))
+    features = np.empty((n_curves, n_points, 2 * n_dims * len(lags) - 2), np.float32)
+    curves = np.require(curves, np.float64, "CW")
+    _describe(curves, order, lags, weights, bool(closed), bool(local), offsets, features)
     return features
 
 

@@ -3,41 +3,33 @@
 import numpy as np
 
 from skshape.alignment.bands import by_feature, coarsen, refine
-from skshape.alignment.lanes import (
-    N_LANES,
-    WOVEN,
-    add_square,
-    empty_rows,
-    load,
-    spread,
-    square_root,
-    store,
-)
 from skshape.alignment.rounding import (
     COST_UNITS,
-    Rounded,
-    fill_offsets,
+    Operands,
+    Origins,
+    empty_tile,
     fill_rounded_costs,
+    lay_tile,
     round_descriptors,
     rounded_tolls,
 )
 from skshape.alignment.viterbi import fill_paths, lap_cost
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel
+from skshape.compiling import empty, inner_kernel, kernel
+from skshape.compiling.lanes import (
+    N_LANES,
+    WOVEN,
+    add_square,
+    empty_rows,
+    load,
+    pack,
+    spread,
+    square_root,
+    store,
+)
 from skshape.threads import batches
 
 MOST_MATCHED_WHOLE = 128  # points; above that, a band is faster
-
-
-@inner_kernel
-def pack(gallery: np.ndarray, members: IntArray, first: int, tile: np.ndarray) -> int:
-    """Lay out ``gallery[members[first:first + N_LANES]]`` one to a lane, and count them."""
-    count = min(N_LANES, len(members) - first)
-    for lane in range(N_LANES):
-        flat = gallery[members[first + min(lane, count - 1)]].flat
-        for row in range(len(flat)):
-            tile[row, lane] = flat[row]
-    return count
 
 
 @inner_kernel
@@ -70,46 +62,47 @@ def _fill_costs(query: FloatArray, tile: FloatArray, costs: FloatArray) -> None:
 
 @kernel
 def _match_rounded(
-    queries: Rounded,
-    gallery: Rounded,
-    tolls: np.ndarray,
-    anchored: bool,
-    paths: IntArray | None = None,
-) -> FloatArray:
-    """Give the costs. Or else fill ``paths`` (2, n_queries, n_gallery, n_points), each way."""
-    (n_queries, n_points, n_pairs), n_gallery = queries.pairs.shape, len(gallery.pairs)
-    pitch = n_points + 1  # a power of two would send a whole column to one cache set
-    tile, offsets = empty_rows(n_points * n_pairs, np.int32), empty_rows(n_pairs, np.int32)
-    sums, doubled = empty_rows(2 * n_points + 2, np.int32), np.empty((n_points, n_pairs), np.int32)
-    costs = empty_rows(n_points * pitch, np.uint16)
-    totals = empty_rows(n_points * (1 if paths is None else pitch), np.uint16)
-    result, both = np.empty((n_queries, n_gallery), np.float32), np.empty((2, N_LANES), np.float32)
-    members, one = np.empty(N_LANES, np.int64), pitch - n_points
+    operands: Operands, origins: Origins, tolls: np.ndarray, anchored: bool, result: FloatArray
+) -> None:
+    n_gallery, n_points, n_pairs = operands.gallery.shape
+    tile, totals = empty_tile(n_points, n_pairs), empty((n_points, N_LANES), np.uint16)
+    sums = empty((N_LANES,), np.float32)
     for first in range(0, n_gallery, N_LANES):
-        for lane in range(N_LANES):
-            members[lane] = min(first + WOVEN[lane], n_gallery - 1)
-        pack(gallery.pairs, members, one - 1, tile)
-        for query in range(n_queries):
-            fill_offsets(queries.origins[query], gallery.origins, members, offsets, both[1])
-            fill_rounded_costs(queries.pairs[query], tile, offsets, sums, doubled, costs)
-            if paths is not None:
-                fill_paths(costs, (pitch, one), tolls, anchored, totals, paths[0, query, first:])
-                fill_paths(costs, (one, pitch), tolls, anchored, totals, paths[1, query, first:])
-            else:
-                forth = lap_cost(costs, (pitch, one), tolls, anchored, totals)
-                store(both, 0, forth + lap_cost(costs, (one, pitch), tolls, anchored, totals))
-                for lane in range(N_LANES):
-                    mean = both[0, WOVEN[lane]] / (2 * n_points) + both[1, lane]
-                    result[query, members[lane]] = mean / COST_UNITS
-    return result
+        lay_tile(operands.gallery, first, tile)
+        for query in range(len(result)):
+            fill_rounded_costs(operands, origins, query, tile)
+            pitches, both = (n_points + 1, 1), spread(0.0)
+            for _ in range(2):
+                both = both + lap_cost(tile.costs, pitches, tolls, anchored, totals)
+                pitches = pitches[1], pitches[0]
+            store(sums, 0, both)
+            for lane in range(N_LANES):
+                mean = sums[WOVEN[lane]] / (2 * n_points) + tile.rests[lane]
+                result[query, tile.members[lane]] = mean / COST_UNITS
+
+
+@kernel
+def _trace_rounded(
+    operands: Operands, origins: Origins, tolls: np.ndarray, anchored: bool, paths: IntArray
+) -> None:
+    """Fill ``paths`` (2, n_queries, n_gallery, n_points): each way."""
+    n_gallery, n_points, n_pairs = operands.gallery.shape
+    tile, pitch = empty_tile(n_points, n_pairs), n_points + 1
+    totals = empty((n_points * pitch, N_LANES), np.uint16)
+    for first in range(0, n_gallery, N_LANES):
+        lay_tile(operands.gallery, first, tile)
+        for query in range(paths.shape[1]):
+            fill_rounded_costs(operands, origins, query, tile)
+            fill_paths(tile.costs, (pitch, 1), tolls, anchored, totals, paths[0, query, first:])
+            fill_paths(tile.costs, (1, pitch), tolls, anchored, totals, paths[1, query, first:])
 
 
 def _match_in_bands(
     queries: FloatArray, gallery: FloatArray, penalty: float, anchored: bool
 ) -> FloatArray:
-    asked, kept = (round_descriptors(coarsen(each, anchored)) for each in (queries, gallery))
-    paths = np.empty((2, len(queries), *kept.pairs.shape[:2]), np.int64)
-    _match_rounded(asked, kept, rounded_tolls(penalty), anchored, paths)
+    asked, kept = (coarsen(each, anchored) for each in (queries, gallery))
+    paths = np.empty((2, len(queries), *kept.shape[:2]), np.int64)
+    _trace_rounded(*round_descriptors(asked, kept), rounded_tolls(penalty), anchored, paths)
     rest = penalty, anchored, np.empty((0, 0), np.int64)
     forth = refine(queries, by_feature(gallery), paths[0], *rest)
     back = refine(gallery, by_feature(queries), paths[1].swapaxes(0, 1).copy(), *rest)
@@ -125,8 +118,11 @@ def match_costs(
     cost is symmetric. ``penalty`` is paid for each point that is skipped or repeated.
     """
     if queries.shape[1] <= MOST_MATCHED_WHOLE:
-        rounded = round_descriptors(queries), round_descriptors(gallery)
-        return _match_rounded(*rounded, rounded_tolls(penalty), anchored)
+        costs = np.empty((len(queries), len(gallery)), np.float32)
+        _match_rounded(
+            *round_descriptors(queries, gallery), rounded_tolls(penalty), anchored, costs
+        )
+        return costs
     cuts = batches(len(gallery), 4 * N_LANES)  # which stay in the cache
     return np.hstack([_match_in_bands(queries, gallery[cut], penalty, anchored) for cut in cuts])
 

@@ -2,71 +2,145 @@
 
 Descriptors are rounded to 1/2048 and costs to 1/1024, a tenth of what sampling alone causes. The
 sums are exact, so a cost is symmetric, zero for equal descriptors, and the same in any batch.
-Each curve is held about its first descriptor, since a log size can be far from zero.
+A curve whose first descriptor is far from zero, as a log size can be, is held about that one.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skshape.alignment.lanes import add_products, half_root, load, spread, store
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel
+from skshape.compiling import empty, inner_kernel, kernel
+from skshape.compiling.lanes import (
+    N_LANES,
+    WOVEN,
+    add_pair_products,
+    half_root,
+    load,
+    pack,
+    smaller,
+    spread,
+    store,
+)
 
 COST_UNITS = 1024
 _UNITS = 2 * COST_UNITS
+_NEAR = 3.0  # to zero, as every descriptor of shape alone is
 _FARTHEST = 8.0 * _UNITS  # between origins, lest sums overflow: a size ratio of about 10**5
+_LIMIT = 2**14 - 1  # far beyond any descriptor, and its double fits an int16 too
 
 
 class Rounded(NamedTuple):
     """Descriptors as integers."""
 
-    pairs: IntArray  # int32 (n_curves, n_points, n_pairs): two int16, less the origin
+    numbers: IntArray  # int16 (n_curves, n_points, 2 * n_pairs), less the origins
     origins: FloatArray  # (n_curves, 2 * n_pairs), whole numbers
+
+    @classmethod
+    def of(cls, descriptors: FloatArray) -> "Rounded":
+        """Round float32 (n_curves, n_points, n_features)."""
+        if descriptors.shape[2] % 2:
+            descriptors = np.concatenate([descriptors, np.zeros_like(descriptors[..., :1])], axis=2)
+        whole = descriptors * np.float32(_UNITS)
+        firsts = np.rint(whole, out=whole)[:, 0]
+        origins = firsts * (np.abs(firsts).max(axis=1, keepdims=True) > _NEAR * _UNITS)
+        if origins.any():
+            whole -= origins[:, None]
+        return cls(whole.clip(-_LIMIT, _LIMIT, out=whole).astype(np.int16), origins)
+
+
+class Operands(NamedTuple):
+    """What the distances between queries q and a gallery t are made of, in pairs of int16.
+
+    With o for the way from one's origin to the other's, a square distance is
+    ``|q + o|**2 + (|t|**2 - 2 t.o) - 2 q.t``.
+    """
+
+    doubled: IntArray  # (n_queries, n_points, n_pairs): -2 q
+    squares: IntArray  # (n_queries, n_points): |q|**2
+    gallery: IntArray  # (n_gallery, n_points, n_pairs)
+
+
+Origins = tuple[FloatArray, FloatArray] | None  # the queries' and the gallery's, unless all are 0
+
+
+def round_descriptors(queries: FloatArray, gallery: FloatArray) -> tuple[Operands, Origins]:
+    """Prepare two arrays of float32 (n_curves, n_points, n_features) for `fill_rounded_costs`."""
+    (asked, *origins), (kept, *others) = Rounded.of(queries), Rounded.of(gallery)
+    squares = np.einsum("cpf,cpf->cp", asked, asked, dtype=np.int32)
+    operands = Operands((-2 * asked).view(np.int32), squares, kept.view(np.int32))
+    return operands, (*origins, *others) if origins[0].any() or others[0].any() else None
+
+
+class Tile(NamedTuple):
+    """Sixteen of a gallery, one to a lane, and room for their costs to a query."""
+
+    members: IntArray  # (N_LANES,), woven, so that costs come out in the gallery's order
+    pairs: IntArray  # (n_points * n_pairs, N_LANES)
+    squares: IntArray  # (n_points, N_LANES)
+    offsets: IntArray  # (n_pairs, N_LANES)
+    rests: FloatArray  # (N_LANES,): in cost units, what the offsets were cut short by
+    sums: IntArray  # (2 * n_points + 2, N_LANES): the query's terms, the gallery's, and two spare
+    costs: np.ndarray  # uint16: from the query's point i to point j is row i * (n_points + 1) + j
 
 
 @kernel
-def _round(descriptors: FloatArray, numbers: IntArray, origins: FloatArray) -> None:
-    n_curves, n_points, n_features = descriptors.shape
-    limit = np.float32(2**14 - 1)  # far beyond any descriptor, and its double fits too
-    for curve in range(n_curves):
-        for feature in range(n_features):
-            origins[curve, feature] = np.rint(descriptors[curve, 0, feature] * np.float32(_UNITS))
-        for point in range(n_points):
-            row, rounded, origin = descriptors[curve, point], numbers[curve, point], origins[curve]
-            for feature in range(n_features):
-                value = np.rint(row[feature] * np.float32(_UNITS)) - origin[feature]
-                rounded[feature] = np.int32(min(max(value, -limit), limit))
-
-
-def round_descriptors(descriptors: FloatArray) -> Rounded:
-    """Round float32 (n_curves, n_points, n_features)."""
-    n_curves, n_points, n_features = descriptors.shape
-    width = n_features + n_features % 2
-    numbers = np.zeros((n_curves, n_points, width), np.int16)
-    origins = np.zeros((n_curves, width), np.float32)
-    _round(descriptors, numbers, origins)
-    return Rounded(numbers.view(np.int32), origins)
+def empty_tile(n_points: int, n_pairs: int) -> Tile:
+    """Allocate a tile. Were the costs' pitch a power of two, a column would share one cache set."""
+    return Tile(
+        empty((N_LANES,), np.int64),
+        empty((n_points * n_pairs, N_LANES), np.int32),
+        empty((n_points, N_LANES), np.int32),
+        empty((n_pairs, N_LANES), np.int32),
+        empty((N_LANES,), np.float32),
+        empty((2 * n_points + 2, N_LANES), np.int32),
+        empty((n_points * (n_points + 1), N_LANES), np.uint16),
+    )
 
 
 @inner_kernel
-def fill_offsets(
-    origin: FloatArray, origins: FloatArray, members: IntArray, offsets: IntArray, rest: FloatArray
-) -> None:
-    """Put the way from each member's origin to ``origin`` in its lane, as pairs of int16.
+def lay_tile(gallery: IntArray, first: int, tile: Tile) -> None:
+    """Fill a tile from ``gallery[first:]``, repeating the last if there are too few."""
+    n_gallery, n_points, n_pairs = gallery.shape
+    for lane in range(N_LANES):
+        member = first + WOVEN[lane]
+        tile.members[lane] = member if member < n_gallery else n_gallery - 1
+    pack(gallery, tile.members, 0, tile.pairs)
+    for point in range(n_points):
+        squares = spread(0)
+        for row in range(point * n_pairs, (point + 1) * n_pairs):
+            squares = add_pair_products(squares, load(tile.pairs, row), load(tile.pairs, row))
+        store(tile.squares, point, squares)
+    store(tile.rests, 0, spread(0.0))
 
-    ``rest`` takes the length, in cost units, by which any was cut short.
-    """
-    for lane in range(len(members)):
-        other, square = origins[members[lane]], 0.0
+
+@inner_kernel
+def _fill_offsets(origin: FloatArray, origins: FloatArray, tile: Tile) -> None:
+    for lane in range(N_LANES):
+        other, square = origins[tile.members[lane]], 0.0
         for feature in range(len(origin)):
             square += (origin[feature] - other[feature]) ** 2
-        share = _FARTHEST / np.sqrt(square) if square > _FARTHEST**2 else 1.0
-        rest[lane] = (1 - share) * np.sqrt(square) * COST_UNITS / _UNITS
-        for pair in range(len(offsets)):
+        share = _FARTHEST / math.sqrt(square) if square > _FARTHEST * _FARTHEST else 1.0
+        tile.rests[lane] = (1 - share) * math.sqrt(square) * COST_UNITS / _UNITS
+        for pair in range(len(tile.offsets)):
             low = int(share * (origin[2 * pair] - other[2 * pair]))
             high = int(share * (origin[2 * pair + 1] - other[2 * pair + 1]))
-            offsets[pair, lane] = (high << 16) | (low & 0xFFFF)
+            tile.offsets[pair, lane] = (high << 16) | (low & 0xFFFF)
+
+
+@inner_kernel
+def _add_offsets(doubled: IntArray, tile: Tile) -> None:
+    n_points, n_pairs = doubled.shape
+    for point in range(n_points):
+        own, crossed, back = load(tile.sums, point), spread(0), spread(0)
+        for pair in range(n_pairs):
+            offset = load(tile.offsets, pair)
+            own = add_pair_products(own, offset, offset)
+            crossed = add_pair_products(crossed, spread(doubled[point, pair]), offset)
+            back = add_pair_products(back, load(tile.pairs, point * n_pairs + pair), offset)
+        store(tile.sums, point, own - crossed)
+        store(tile.sums, n_points + point, load(tile.squares, point) - back - back)
 
 
 @inner_kernel
@@ -75,64 +149,54 @@ def _add_rows(sums: Any, rows: Any, tile: IntArray, start: int, first: int, last
     for pair in range(first, last):
         t = load(tile, start + pair)
         a0, a1 = (
-            add_products(a0, t, spread(rows[0][pair])),
-            add_products(a1, t, spread(rows[1][pair])),
+            add_pair_products(a0, t, spread(rows[0][pair])),
+            add_pair_products(a1, t, spread(rows[1][pair])),
         )
         a2, a3 = (
-            add_products(a2, t, spread(rows[2][pair])),
-            add_products(a3, t, spread(rows[3][pair])),
+            add_pair_products(a2, t, spread(rows[2][pair])),
+            add_pair_products(a3, t, spread(rows[3][pair])),
         )
     return a0, a1, a2, a3
 
 
 @inner_kernel
-def fill_rounded_costs(
-    query: IntArray,
-    tile: IntArray,
-    offsets: IntArray,
-    sums: IntArray,
-    doubled: IntArray,
-    costs: np.ndarray,
-) -> None:
-    """Put the distance from the query's point i to the tile's point j in row ``i * pitch + j``.
+def fill_rounded_costs(operands: Operands, origins: Origins, query: int, tile: Tile) -> None:
+    """Fill a tile's costs: the distance from each point of one query to each of its own."""
+    doubled, squares, sums = operands.doubled[query], operands.squares[query], tile.sums
+    for point in range(len(doubled)):
+        store(sums, point, spread(squares[point]))
+        store(sums, len(doubled) + point, load(tile.squares, point))
+    if origins is not None:
+        _fill_offsets(origins[0][query], origins[1], tile)
+        _add_offsets(doubled, tile)
+    _fill_roots(doubled, tile.pairs, sums, tile.costs)
 
-    With q, t and o for the query, the tile and the offset, its square is
-    ``|q + o|**2 + (|t|**2 - 2 t.o) - 2 q.t``. ``sums`` is room for those and two rows, and
-    ``doubled`` for ``-2 q``. Lanes come out in the order `WOVEN`.
-    """
-    n_points, n_pairs = query.shape
-    pitch, zero, held = len(costs) // n_points, spread(0), 2 * n_points
-    for point in range(n_points):
-        own = crossed = other = back = zero
-        for pair in range(n_pairs):
-            q, o = spread(query[point, pair]), load(offsets, pair)
-            t, both = load(tile, point * n_pairs + pair), query[point, pair]
-            doubled[point, pair] = (-2 * (both >> 16) << 16) | (-2 * both & 0xFFFF)
-            own, crossed = add_products(add_products(own, o, o), q, q), add_products(crossed, q, o)
-            other, back = add_products(other, t, t), add_products(back, t, o)
-        store(sums, point, own + crossed + crossed)
-        store(sums, n_points + point, other - back - back)
+
+@inner_kernel
+def _fill_roots(doubled: IntArray, tile: IntArray, sums: IntArray, costs: np.ndarray) -> None:
+    n_points, n_pairs = doubled.shape
+    pitch, zero, held, last = n_points + 1, spread(0), 2 * n_points, n_points - 1
     store(sums, held, zero)
     store(sums, held + 1, zero)
     for i0 in range(0, n_points, 4):  # four rows at once keep the sums in registers
-        i1, i2, i3 = min(i0 + 1, n_points - 1), min(i0 + 2, n_points - 1), min(i0 + 3, n_points - 1)
+        i1, i2, i3 = smaller(i0 + 1, last), smaller(i0 + 2, last), smaller(i0 + 3, last)
         rows = doubled[i0], doubled[i1], doubled[i2], doubled[i3]
         for column in range(n_points):
             other = load(sums, n_points + column)
             a0, a1 = other + load(sums, i0), other + load(sums, i1)
             a2, a3 = other + load(sums, i2), other + load(sums, i3)
             # Roots are slow, so those of two rows wait, and run beside the next column's products.
-            start, before = column * n_pairs, max(column - 1, 0)
-            sums_so_far = _add_rows((a0, a1, a2, a3), rows, tile, start, 0, n_pairs // 2)
+            start, before = column * n_pairs, column - (column > 0)
+            sums_so_far = _add_rows((a0, a1, a2, a3), rows, tile, start, 0, n_pairs >> 1)
             store(costs, i2 * pitch + before, half_root(load(sums, held)))
             store(costs, i3 * pitch + before, half_root(load(sums, held + 1)))
-            a0, a1, a2, a3 = _add_rows(sums_so_far, rows, tile, start, n_pairs // 2, n_pairs)
+            a0, a1, a2, a3 = _add_rows(sums_so_far, rows, tile, start, n_pairs >> 1, n_pairs)
             store(costs, i0 * pitch + column, half_root(a0))
             store(costs, i1 * pitch + column, half_root(a1))
             store(sums, held, a2)
             store(sums, held + 1, a3)
-        store(costs, i2 * pitch + n_points - 1, half_root(load(sums, held)))
-        store(costs, i3 * pitch + n_points - 1, half_root(load(sums, held + 1)))
+        store(costs, i2 * pitch + last, half_root(load(sums, held)))
+        store(costs, i3 * pitch + last, half_root(load(sums, held + 1)))
 
 
 def rounded_tolls(penalty: float) -> np.ndarray:

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from skshape.alignment.lanes import N_LANES, as_floats, load, smaller, spread, store
 from skshape.arrays import IntArray
 from skshape.compiling import inner_kernel
+from skshape.compiling.lanes import N_LANES, as_floats, load, smaller, spread, store
 
 _ROWS_AT_ONCE = 4  # of rounded costs, which then fill at most half of a uint16
 
@@ -35,7 +35,7 @@ def _advance(
     """
     toll, keep, gained = spread(tolls[1]), len(totals) > n_points, spread(0.0)
     for first in range(rows[0], rows[1], _ROWS_AT_ONCE):
-        for unwrapped in range(first, min(first + _ROWS_AT_ONCE, rows[1])):
+        for unwrapped in range(first, smaller(first + _ROWS_AT_ONCE, rows[1])):
             row = unwrapped - n_points if unwrapped >= n_points else unwrapped
             two_back, one_back = load(totals, n_points - 2), load(totals, n_points - 1)
             for column in range(n_points):
@@ -116,7 +116,7 @@ def fill_paths(
         n_rows = (2 if toll < np.inf else 1) * n_points
         _advance(costs, pitches, (0, n_rows), n_points, tolls, totals)
         for lane in range(count):
-            last = count - count  # not the literal 0, for which a second copy would be compiled
+            last = 0
             for column in range(n_points):
                 last = column if totals[column, lane] < totals[last, lane] else last
             _trace_back(totals, lane, last, toll, paths[lane])

@@ -178,7 +178,8 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         curves, weights = [curves[row] for row in kept], weights[kept]
         classes, labels = np.unique(y[kept], return_inverse=True)
         offsets = self._log_prior_offsets(np.bincount(labels, weights))
-        parameters, comparison = self._fit_parameters(), comparison.hiding_pixels(curves)
+        parameters = self._fit_parameters()
+        comparison = comparison.hiding_pixels(curves, self.n_jobs)
         if self.decision == "likelihood":
             self._learn_likelihood(
                 comparison.sample(curves, self.n_jobs), labels, classes, comparison, parameters

@@ -1,7 +1,7 @@
 """Curves as plain arrays: checking, measuring and sampling them."""
 
-from skshape.curves.arranging import drop_repeats_and_spurs
 from skshape.curves.checking import MAX_VERTICES, check_curve, check_curves
+from skshape.curves.cleaning import drop_repeats_and_spurs
 from skshape.curves.crossings import count_crossings, is_simple
 from skshape.curves.evolution import Evolution, evolve_curve
 from skshape.curves.geometry import arc_lengths, as_path, resample, signed_area

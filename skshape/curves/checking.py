@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from skshape.arrays import Curves, FloatArray
 from skshape.compiling import kernel
+from skshape.compiling.lanes import sum_lanes
+from skshape.compiling.points import dot, point, point_at
 from skshape.curves.crossings import count_crossings
 
 MAX_VERTICES = 10_000_000
@@ -123,7 +125,8 @@ def _as_list(X: Any, name: str) -> list[Any]:
     return items
 
 
-def _as_vertices(curve: Any, name: str) -> FloatArray:
+def as_vertices(curve: Any, name: str) -> FloatArray:
+    """Give contiguous float64 (n_vertices, 2 or 3), as kernels need, whatever the values."""
     is_ready = type(curve) is np.ndarray and curve.dtype == np.float64 and curve.flags.carray
     if is_ready and curve.shape[1:] in ((2,), (3,)) and 0 < len(curve) <= MAX_VERTICES:
         return curve
@@ -158,24 +161,21 @@ def _as_vertices(curve: Any, name: str) -> FloatArray:
 @kernel
 def _measure(vertices: FloatArray) -> tuple[float, float, float, float]:
     """Give the vertices' variance, and the mean, largest and closing squared edges."""
-    n_vertices, n_dims = vertices.shape
-    sum_x = sum_y = sum_z = squares = edges = longest = reach = 0.0
-    last_x = last_y = last_z = 0.0
-    for index in range(1, n_vertices):
-        x, y = vertices[index, 0] - vertices[0, 0], vertices[index, 1] - vertices[0, 1]
-        z = vertices[index, 2] - vertices[0, 2] if n_dims == 3 else 0.0
-        edge = (x - last_x) ** 2 + (y - last_y) ** 2 + (z - last_z) ** 2
-        reach = x * x + y * y + z * z
-        sum_x, sum_y, sum_z, squares = sum_x + x, sum_y + y, sum_z + z, squares + reach
-        edges, longest = edges + edge, max(longest, edge)
-        last_x, last_y, last_z = x, y, z
-    variance = (squares - (sum_x**2 + sum_y**2 + sum_z**2) / n_vertices) / n_vertices
-    return variance, edges / n_vertices, longest, reach
+    first, before = point_at(vertices, 0), point(0, 0, 0)
+    total = squares = before
+    edges = longest = 0.0
+    for row in range(1, len(vertices)):
+        here = point_at(vertices, row) - first
+        edge = dot(here - before, here - before)
+        total, squares, before = total + here, squares + here * here, here
+        edges, longest = edges + edge, edge if edge > longest else longest
+    variance = (sum_lanes(squares) - dot(total, total) / len(vertices)) / len(vertices)
+    return variance, edges / len(vertices), longest, dot(before, before)
 
 
 def _check_one(curve: Any, name: str) -> tuple[FloatArray, float]:
     """Check a curve, and give its end-to-end gap over its length where that stands out, else 0."""
-    vertices = _as_vertices(curve, name)
+    vertices = as_vertices(curve, name)
     variance, mean_edge, longest_edge, gap = _measure(vertices)
     if not 1e-100 < variance < 1e100:
         bad = np.flatnonzero(~np.isfinite(vertices).all(axis=1))

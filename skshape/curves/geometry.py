@@ -3,7 +3,7 @@
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.curves.arranging import path_lengths
+from skshape.curves.polygons import path_lengths
 from skshape.docstrings import parameters_of
 
 
@@ -38,7 +38,7 @@ def arc_lengths(curve: FloatArray, *, closed: bool) -> FloatArray:
     ndarray of shape (n_vertices + closed,)
         From 0 to the curve's whole length.
     """
-    if np.ndim(curve) != 2 or np.shape(curve)[1] not in (2, 3):
+    if np.ndim(curve) != 2 or np.shape(curve)[1] not in (2, 3) or not len(curve):
         raise ValueError(f"curve must be (n_vertices, 2 or 3); got shape {np.shape(curve)}.")
     return path_lengths(np.require(curve, np.float64, ["C", "W"]), bool(closed))
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from skshape.arrays import FloatArray
 from skshape.compiling import inner_kernel, kernel
-from skshape.curves.arranging import arrange, drop_repeats_and_spurs, path_lengths
+from skshape.curves.arranging import Arranged, arrange
 from skshape.curves.checking import check_curves
 from skshape.curves.crossings import is_simple
-from skshape.curves.grids import measure_pixel
+from skshape.curves.grids import measure_pixels
 from skshape.curves.hulls import convex_hull, feret_diameters
-from skshape.curves.sampling import average_bins
+from skshape.curves.polygons import Polygons, average_bins, path_lengths, polygon_at
 from skshape.curves.staircases import without_stairs
 from skshape.threads import batches, run_each
 
@@ -113,8 +113,8 @@ def _warn_of_crossings(curves: list[FloatArray], pixels: FloatArray, names: Any)
 
 
 def _measure_some(curves: list[FloatArray], closed: bool) -> FloatArray:
-    offsets = np.cumsum([0, *map(len, curves)])
-    table, points = _measure_batch(np.concatenate(curves), offsets, closed)
+    arranged = arrange(Polygons.of(curves), closed=closed)
+    table, points = _measure_batch(arranged, measure_pixels(arranged, closed=closed), closed)
     lengths, pixels = table[:, 0], table[:, 3]
     widths = np.maximum(_BLUR_OF_LENGTH, _BLUR_IN_PIXELS * pixels / lengths)
     bends = _curvatures(points, widths, closed)
@@ -147,15 +147,14 @@ def _curvatures(points: FloatArray, widths: FloatArray, closed: bool) -> FloatAr
 
 @kernel
 def _measure_batch(
-    vertices: FloatArray, offsets: np.ndarray, closed: bool
+    arranged: Arranged, pixels: FloatArray, closed: bool
 ) -> tuple[FloatArray, FloatArray]:
     """Give the columns of ``_OF_LINES`` and ``_OF_REGIONS``, and points to take curvature from."""
-    n_curves, n_dims = len(offsets) - 1, vertices.shape[1]
+    n_curves, n_dims = arranged.centres.shape
     table, points = np.zeros((n_curves, 13)), np.empty((n_curves, _N_POINTS * n_dims))
     for index in range(n_curves):
-        curve = drop_repeats_and_spurs(vertices[offsets[index] : offsets[index + 1]], closed)
-        curve, centre, size, _, _ = arrange(curve, closed, True, False, False)
-        pixel, chord, row = measure_pixel(curve, closed)[0], 0.0, table[index]
+        curve, centre = polygon_at(arranged.polygons, index), arranged.centres[index]
+        size, pixel, chord, row = arranged.sizes[index], pixels[index], 0.0, table[index]
         if size > _FINEST_PIXELS * pixel * len(curve):
             pixel = 0.0
         line = without_stairs(curve, pixel, closed) if pixel else curve

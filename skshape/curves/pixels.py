@@ -6,16 +6,19 @@ that such noise could have made is removed, and the others are shrunk (Breiman's
 threshold is the same for all curves, so that what remains depends on shape alone.
 """
 
+from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy import fft
 
-from skshape.arrays import FloatArray
+from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
-from skshape.curves.arranging import arrange, drop_repeats_and_spurs, path_lengths
-from skshape.curves.grids import measure_pixel
-from skshape.curves.sampling import average_bins
+from skshape.compiling.points import dot, point, point_at, put_point, vertex_at
+from skshape.curves.arranging import arrange
+from skshape.curves.grids import measure_pixels
+from skshape.curves.polygons import Polygons, average_bins, polygon_at
+from skshape.threads import batches, run_each
 
 _QUANTILE = 0.75  # of the training curves' pixels: coarse, yet not decided by some specks
 _THRESHOLD = 2.5  # standard deviations of the noise, which few of its harmonics exceed
@@ -44,82 +47,118 @@ class PixelFilter(NamedTuple):
     pixel: Annotated[float, "non-negative"]  # in RMS radii; 0 if no training curve was traced
 
     @classmethod
-    def fit(cls, curves: list[FloatArray], *, closed: bool) -> "PixelFilter":
+    def fit(
+        cls, curves: list[FloatArray], *, closed: bool, n_jobs: int | None = None
+    ) -> "PixelFilter":
         """Choose the resolution from checked training curves."""
-        measures = (measure_pixel(curve, closed) for curve in curves)
-        pixels = [pixel / radius for pixel, radius in measures if pixel]
-        return cls(float(np.quantile(pixels, _QUANTILE)) if pixels else 0.0)
+        groups = [curves[batch] for batch in batches(len(curves), 64)]
+        pixels = np.concatenate(run_each(_relative_pixels, groups, closed, n_jobs=n_jobs))
+        return cls(float(np.quantile(pixels[pixels > 0], _QUANTILE)) if pixels.any() else 0.0)
 
     def apply(self, curves: list[FloatArray], *, closed: bool) -> list[FloatArray]:
         """Filter each checked curve on its own, keeping its place, size, start and direction."""
-        return [self._filter(curve, closed) for curve in curves]
-
-    def _filter(self, curve: FloatArray, closed: bool) -> FloatArray:
-        own_pixel, radius = measure_pixel(curve, closed)
-        if not own_pixel:
-            return curve
-        pixel = max(self.pixel * radius, _OWN_SHARE * own_pixel)
-        points, centre, length, start, way = _arranged(curve, closed)
-        n_edges = fft.next_fast_len(max(int(length / pixel), 8))
-        points = _average_stairs(points, n_edges + (not closed), closed)
+        arranged, result = arrange(Polygons.of(curves), closed=closed), list(curves)
+        own_pixels = measure_pixels(arranged, closed=closed)
+        if not len(rows := np.flatnonzero(own_pixels)):
+            return result
+        pixels = np.maximum(self.pixel * arranged.sizes, _OWN_SHARE * own_pixels)
+        n_steps = np.maximum(arranged.lengths[rows] / pixels[rows], 8).astype(np.int64)
+        n_edges = np.array([fft.next_fast_len(count) for count in n_steps.tolist()])
+        rows, n_edges = rows[np.argsort(n_edges)], np.sort(n_edges)  # to transform many at once
+        even = _room(n_edges + (not closed))
+        _average_stairs(arranged.polygons.take(rows), bool(closed), even)
         # A uniform error of one pixel's width, once for each pixel of length.
-        cutoff = _THRESHOLD**2 * pixel**3 / (12 * length)
-        shrink = _shrink_outline if closed else _shrink_open_curve
-        points = shrink(points.view(complex)[:, 0], cutoff, max(n_edges, _LEAST_VERTICES))
-        first = -way * round(start * len(points)) if closed else min(way, 0)
-        return _put_back(points, centre, first % len(points), way)
+        cutoffs = _THRESHOLD**2 * pixels[rows] ** 3 / (12 * arranged.lengths[rows])
+        shrunk = _room(np.maximum(n_edges, _LEAST_VERTICES) + (not closed))
+        (_shrink_outlines if closed else _shrink_open_curves)(even, cutoffs, shrunk)
+        counts, ways = shrunk.stops - shrunk.firsts, arranged.ways[rows]
+        starts = np.rint(arranged.starts[rows] * counts).astype(np.int64)
+        firsts = (-ways * starts if closed else np.minimum(ways, 0)) % counts
+        filtered = _room(counts)
+        _put_back(shrunk, arranged.centres[rows], firsts, ways, filtered.vertices)
+        for row, curve in zip(rows.tolist(), filtered.as_list(), strict=True):
+            result[row] = curve
+        return result
+
+
+def _relative_pixels(curves: list[FloatArray], closed: bool) -> FloatArray:
+    arranged = arrange(Polygons.of(curves), closed=closed, reorder=False)
+    return measure_pixels(arranged, closed=closed) / arranged.sizes
+
+
+def _room(counts: IntArray) -> Polygons:
+    return Polygons.cut(np.zeros((counts.sum(), 2)), counts)
 
 
 @kernel
-def _arranged(curve: FloatArray, closed: bool) -> tuple[FloatArray, FloatArray, float, float, int]:
-    # For literal switches, numba would compile a second copy of `arrange`.
-    cleaned, yes, no = drop_repeats_and_spurs(curve, closed), len(curve) > 0, len(curve) < 0
-    vertices, centre, _, start, way = arrange(cleaned, closed, yes, no, no)
-    return vertices, centre, path_lengths(vertices, closed)[-1], start, way
+def _average_stairs(curves: Polygons, closed: bool, out: Polygons) -> None:
+    for index in range(len(out.firsts)):
+        points = polygon_at(curves, index)
+        averaged = polygon_at(out, index)
+        for _ in range(3):  # each average takes more of the stairs out of the arc length
+            points = average_bins(points, len(averaged), closed)
+        for row in range(len(averaged)):
+            put_point(averaged, row, point_at(points, row))
 
 
 @kernel
-def _average_stairs(points: FloatArray, n_points: int, closed: bool) -> FloatArray:
-    for _ in range(3):  # each average takes more of the stairs out of the arc length
-        points = average_bins(points, n_points, closed)
-    return points
+def _put_back(
+    curves: Polygons, centres: FloatArray, firsts: IntArray, ways: IntArray, out: FloatArray
+) -> None:
+    for index in range(len(centres)):
+        offset, first, way = curves.firsts[index], firsts[index], ways[index]
+        curve, centre = polygon_at(curves, index), point_at(centres, index)
+        for row in range(len(curve)):
+            put_point(out, offset + row, vertex_at(curve, first + way * row) + centre)
+
+
+def _transform(curves: Polygons, function: Callable[..., np.ndarray]) -> None:
+    """Replace curves, which are in order of their counts, by their transforms as x + iy."""
+    numbers = curves.vertices.view(complex)[:, 0]
+    counts, firsts, sizes = np.unique(
+        curves.stops - curves.firsts, return_index=True, return_counts=True
+    )
+    for count, first, size in zip(counts, curves.firsts[firsts], sizes, strict=True):
+        alike = numbers[first : first + size * count].reshape(size, count)
+        alike[:] = function(alike, norm="forward")
 
 
 @kernel
-def _put_back(points: np.ndarray, centre: FloatArray, source: int, way: int) -> FloatArray:
-    curve = np.empty((len(points), 2))
-    for row in range(len(points)):
-        curve[row, 0] = points[source].real + centre[0]
-        curve[row, 1] = points[source].imag + centre[1]
-        source = 0 if source + way == len(points) else source + way
-        source = len(points) - 1 if source < 0 else source
-    return curve
+def _shrink_harmonics(spectra: Polygons, cutoffs: FloatArray, out: Polygons) -> None:
+    """Shrink the spectra of anticlockwise outlines into longer ones, which are 0 so far."""
+    for index in range(len(cutoffs)):
+        harmonics, cutoff = (
+            polygon_at(spectra, index),
+            cutoffs[index],
+        )
+        shrunk = polygon_at(out, index)
+        put_point(shrunk, 0, point_at(harmonics, 0))
+        put_point(shrunk, 1, point_at(harmonics, 1))
+        for waves in range(1, len(harmonics) - 1 >> 1):
+            # So many waves round a circle show in two harmonics, which are judged together.
+            ahead = point_at(harmonics, 1 + waves)
+            behind = (
+                point_at(harmonics, len(harmonics) + 1 - waves) if waves > 1 else point(0, 0, 0)
+            )
+            power = (dot(ahead, ahead) + dot(behind, behind)) / 2
+            if power > cutoff:
+                put_point(shrunk, 1 + waves, (1 - cutoff / power) * ahead)
+                if waves > 1:
+                    put_point(shrunk, len(shrunk) + 1 - waves, (1 - cutoff / power) * behind)
 
 
-@kernel
-def _shrink_harmonics(harmonics: np.ndarray, cutoff: float, n_vertices: int) -> np.ndarray:
-    """Shrink the spectrum of an anticlockwise outline, and pad it to ``n_vertices``."""
-    shrunk = np.zeros(n_vertices, np.complex128)
-    shrunk[0], shrunk[1] = harmonics[0], harmonics[1]
-    for waves in range(1, (len(harmonics) - 1) // 2):
-        # So many waves round a circle show in two harmonics, which are judged together.
-        ahead, behind = harmonics[1 + waves], harmonics[1 - waves] * (waves > 1)
-        power = (ahead.real**2 + ahead.imag**2 + behind.real**2 + behind.imag**2) / 2
-        if power > cutoff:
-            shrunk[1 + waves] += ahead * (1 - cutoff / power)
-            shrunk[1 - waves] += behind * (1 - cutoff / power)
-    return shrunk
+def _shrink_outlines(outlines: Polygons, cutoffs: FloatArray, out: Polygons) -> None:
+    _transform(outlines, fft.fft)
+    _shrink_harmonics(outlines, cutoffs, out)
+    _transform(out, fft.ifft)
 
 
-def _shrink_outline(points: np.ndarray, cutoff: float, n_edges: int) -> np.ndarray:
-    harmonics = _shrink_harmonics(np.fft.fft(points, norm="forward"), cutoff, n_edges)
-    return np.fft.ifft(harmonics, norm="forward")
-
-
-def _shrink_open_curve(points: np.ndarray, cutoff: float, n_edges: int) -> np.ndarray:
-    """Shrink the sine series of the curve's departure from its chord."""
-    bow = points - np.linspace(points[0], points[-1], len(points))
-    harmonics = fft.dst(bow[1:-1], type=1, norm="forward")
-    harmonics *= 1 - cutoff / np.maximum(2 * np.abs(harmonics) ** 2, cutoff)
-    bow = np.pad(fft.idst(harmonics, type=1, n=n_edges - 1, norm="forward"), 1)
-    return bow + np.linspace(points[0], points[-1], n_edges + 1)
+def _shrink_open_curves(curves: Polygons, cutoffs: FloatArray, out: Polygons) -> None:
+    """Shrink the sine series of each curve's departure from its chord."""
+    for curve, cutoff, shrunk in zip(curves.as_list(), cutoffs, out.as_list(), strict=True):
+        points, result = curve.view(complex)[:, 0], shrunk.view(complex)[:, 0]
+        bow = points - np.linspace(points[0], points[-1], len(points))
+        harmonics = fft.dst(bow[1:-1], type=1, norm="forward")
+        harmonics *= 1 - cutoff / np.maximum(2 * np.abs(harmonics) ** 2, cutoff)
+        result[1:-1] = fft.idst(harmonics, type=1, n=len(result) - 2, norm="forward")
+        result += np.linspace(points[0], points[-1], len(result))

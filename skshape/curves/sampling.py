@@ -6,14 +6,15 @@ import numpy as np
 
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import kernel
-from skshape.curves.arranging import (
-    TIE,
-    arrange,
+from skshape.compiling.points import point, point_at, put_point
+from skshape.curves.arranging import TIE, Arranged, arrange, restart_in_phase
+from skshape.curves.polygons import (
+    Polygons,
+    average_bins,
     centre_polygon,
-    drop_repeats_and_spurs,
     handedness,
     path_lengths,
-    restart_in_phase,
+    polygon_at,
 )
 from skshape.threads import batches, run_each
 
@@ -84,68 +85,50 @@ class Samples(NamedTuple):
 
 
 @kernel
-def average_bins(vertices: FloatArray, n_points: int, closed: bool) -> FloatArray:
-    """Average a polygon exactly over equal stretches of arc length: low-pass, then decimate."""
-    count, n_dims = vertices.shape
-    lengths = path_lengths(vertices, closed)
-    n_bins = n_points if closed else n_points - 1
-    width = lengths[-1] / n_bins
-    points = np.empty((n_points, n_dims))
-    for axis in range(n_dims):
-        done, integral, previous = 0, 0.0, 0.0
-        for end in range(1, len(lengths)):
-            tail, head = vertices[end - 1, axis], vertices[end if end < count else 0, axis]
-            edge = lengths[end] - lengths[end - 1]
-            while done < n_bins and (done + 0.5) * width < lengths[end]:
-                part = (done + 0.5) * width - lengths[end - 1]
-                reached = integral + part * (tail + 0.5 * (head - tail) * part / edge)
-                points[done, axis] = (reached - previous) / width
-                done, previous = done + 1, reached
-            integral += 0.5 * edge * (tail + head)
-        if closed:
-            points[0, axis] += (integral - previous) / width
-        else:
-            points[0, axis], points[-1, axis] = vertices[0, axis], vertices[-1, axis]
-    return points
-
-
-@kernel
-def _sample_batch(
-    vertices: FloatArray,
-    offsets: np.ndarray,
-    n_points: int,
-    closed: bool,
-    reorder: bool,
-    directed: bool,
-    mirror: bool,
-    in_phase: bool,
-) -> tuple[FloatArray, FloatArray, FloatArray, BoolArray]:
-    n_curves, n_dims = len(offsets) - 1, vertices.shape[1]
-    points, centres = np.empty((n_curves, n_points, n_dims)), np.zeros((n_curves, n_dims))
-    sizes, mirrored = np.empty(n_curves), np.zeros(n_curves, np.bool_)
+def _sample(
+    arranged: Polygons, closed: bool, reorder: bool, mirror: bool, n_marks: int, out: Samples
+) -> None:
+    n_curves, n_points, n_dims = out.points.shape
     for index in range(n_curves):
-        curve = drop_repeats_and_spurs(vertices[offsets[index] : offsets[index + 1]], closed)
-        curve, centre, size, _, _ = arrange(curve, closed, reorder, directed, mirror)
-        if in_phase and closed and reorder:
-            curve = restart_in_phase(curve, n_points if n_points % 2 else n_points // 2)
+        curve = polygon_at(arranged, index)
+        if n_marks:
+            curve = restart_in_phase(curve, n_marks)
         # Arc length is measured again after a first average, since noise and the stairs of
         # pixels lengthen some stretches more than others.
         if reorder or len(curve) != n_points:
             curve = average_bins(curve, _OVERSAMPLING * n_points, closed)
             curve = average_bins(curve, n_points, closed)
-        sizes[index] = centre_polygon(curve, path_lengths(curve, closed), centre)
-        mirrored[index] = mirror and reorder and handedness(curve) < -TIE * size**n_dims
-        for axis in range(n_dims):
-            centres[index, axis] = centre[axis]
-            scale = (-1 if axis == 0 and mirrored[index] else 1) / sizes[index]
-            for row in range(n_points):
-                points[index, row, axis] = scale * curve[row, axis]
-    return points, centres, sizes, mirrored
+        points, given_size = out.points[index], out.sizes[index]
+        for row in range(n_points):
+            put_point(points, row, point_at(curve, row))
+        centre, size = centre_polygon(points, path_lengths(points, closed))
+        tie = TIE * given_size * given_size * (given_size if n_dims == 3 else 1.0)
+        is_mirrored = mirror and handedness(points) < -tie
+        scale = 1 / size * point(-1 if is_mirrored else 1, 1, 1)
+        for row in range(n_points):
+            put_point(points, row, scale * point_at(points, row))
+        put_point(out.centres, index, point_at(out.centres, index) + centre)
+        out.sizes[index], out.mirrored[index] = size, is_mirrored
 
 
-def _sample_some(curves: list[FloatArray], *options: int) -> tuple[np.ndarray, ...]:
-    offsets = np.cumsum([0, *map(len, curves)])
-    return _sample_batch(np.concatenate(curves), offsets, *options)  # type: ignore[arg-type]
+def sample_arranged(
+    arranged: Arranged, n_points: int, *, closed: bool, reorder: bool, mirror: bool, in_phase: bool
+) -> Samples:
+    """Finish `sample_curves`, for curves that `arrange` has had with the same switches."""
+    n_curves, n_dims = arranged.centres.shape
+    points, mirrored = np.empty((n_curves, n_points, n_dims)), np.empty(n_curves, bool)
+    samples = Samples(points, arranged.centres.copy(), arranged.sizes.copy(), mirrored)
+    n_marks = (n_points if n_points % 2 else n_points // 2) * (in_phase and closed and reorder)
+    switches = map(bool, (closed, reorder, mirror and reorder))
+    _sample(arranged.polygons, *switches, int(n_marks), samples)
+    return samples
+
+
+def _sample_some(
+    curves: list[FloatArray], n_points: int, directed: bool, in_phase: bool, shared: dict[str, bool]
+) -> Samples:
+    arranged = arrange(Polygons.of(curves), directed=directed, **shared)
+    return sample_arranged(arranged, n_points, in_phase=in_phase, **shared)
 
 
 def sample_curves(
@@ -186,7 +169,7 @@ def sample_curves(
     -------
     Samples
     """
-    options = int(n_points), *map(bool, (closed, reorder, directed, mirror, in_phase))
+    options = n_points, directed, in_phase, {"closed": closed, "reorder": reorder, "mirror": mirror}
     groups = [curves[batch] for batch in batches(len(curves), 128)]
     parts = run_each(_sample_some, groups, *options, n_jobs=n_jobs)
     return Samples(*map(np.concatenate, zip(*parts, strict=True)))

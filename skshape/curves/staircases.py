@@ -4,8 +4,7 @@ import numpy as np
 
 from skshape.arrays import FloatArray
 from skshape.compiling import kernel
-from skshape.curves.arranging import path_lengths
-from skshape.curves.sampling import average_bins
+from skshape.curves.polygons import average_bins, path_lengths
 
 # A Gaussian one and a half pixels wide, plus the same blur of what it takes away (Tukey's twicing).
 _GAUSSIAN = np.exp(-0.5 * (np.arange(-8, 9) / 1.5) ** 2)

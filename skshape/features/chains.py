@@ -6,9 +6,9 @@ import numpy as np
 
 from skshape import se3
 from skshape.alignment.comparison import Comparison, first_least
-from skshape.alignment.matching import N_LANES
 from skshape.alignment.warping import fit_rotations, warp
 from skshape.arrays import FloatArray, IntArray
+from skshape.compiling.lanes import N_LANES
 from skshape.features.training import ranks_in_class
 from skshape.markov.chain import find_bends, roll_to_agree
 from skshape.threads import batches, run_each

@@ -1,24 +1,28 @@
 """Costs that need no alignment: how near a curve comes to each prototype descriptor."""
 
-from typing import Any
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from skshape.alignment.lanes import (
+from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import empty, inner_kernel, kernel, require_alike
+from skshape.compiling.lanes import (
     N_LANES,
-    add_products,
+    add_pair_products,
     add_square,
+    as_shorts,
     load,
+    nearest_whole,
     smaller,
     spread,
     store,
     sum_lanes,
     where_less,
 )
-from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel, require_alike
 from skshape.threads import batches, run_each
 
+_AT_ONCE = 2 * N_LANES  # prototypes
 _RADIUS = 23_000  # of rounded descriptors, so that a product of two is under 2**29
 
 
@@ -34,6 +38,34 @@ def choose_prototypes(
     return descriptors[rng.permutation(n_curves)[rank], points.astype(int)]
 
 
+class _Prototypes(NamedTuple):
+    """Prototypes as the search needs them. Rows are padded with zeros to whole lanes."""
+
+    exact: FloatArray  # (n_prototypes, width)
+    centre: FloatArray  # (width,)
+    scale: float
+    tiles: IntArray  # (n_tiles, 2 * n_pairs, N_LANES): pairs of int16, about the centre
+
+    @classmethod
+    def of(cls, prototypes: FloatArray) -> "_Prototypes":
+        count, n_features = prototypes.shape
+        padded = np.zeros((count + -count % _AT_ONCE, n_features + -n_features % N_LANES), "f4")
+        padded[:count, :n_features], padded[count:, :n_features] = prototypes, prototypes[0]
+        about = padded - (centre := padded.mean(axis=0))
+        scale = _RADIUS / float(np.sqrt(np.einsum("ij,ij->i", about, about).max()) + 1e-6)
+        pairs = np.rint(about * scale).astype(np.int16).view(np.int32)[:, : (n_features + 1) // 2]
+        tiles = pairs.reshape(-1, _AT_ONCE, pairs.shape[1]).swapaxes(1, 2).copy()
+        return cls(padded[:count], centre, scale, tiles.reshape(len(tiles), -1, N_LANES))
+
+
+@inner_kernel
+def _square_gap(one: FloatArray, other: FloatArray) -> float:
+    squares = spread(0.0)
+    for start in range(0, len(one), N_LANES):
+        squares = add_square(squares, load(one, start) - load(other, start))
+    return sum_lanes(squares)
+
+
 @inner_kernel
 def _round(
     curve: FloatArray, centre: FloatArray, scale: float, numbers: IntArray, biases: FloatArray
@@ -42,39 +74,36 @@ def _round(
 
     A point's bias plus its product with a rounded prototype then grows with their distance.
     """
-    n_points, n_features = len(curve), len(centre)
-    widest, least = np.float32(1e-12), np.inf
-    for point in range(n_points):
-        squares = spread(0.0)
-        for start in range(0, curve.shape[1], N_LANES):
-            squares = add_square(squares, load(curve[point], start) - load(curve[0], start))
-        widest = max(widest, sum_lanes(squares))
-    own_scale = _RADIUS / np.sqrt(np.float64(widest))
-    for point in range(n_points):
-        square = product = 0.0
-        for feature in range(n_features):
-            number = np.rint((curve[0, feature] - curve[point, feature]) * own_scale)
-            numbers[point, feature] = np.int32(number)
-            square += number * number
-            product += number * (centre[feature] - curve[0, feature])
-        biases[point] = scale * (square / (2 * own_scale) + product)
-        least = min(least, biases[point])
-    for point in range(n_points):  # a point past this limit is the nearest to no prototype
-        biases[point] = min(biases[point] - least, 1.25 * 2**30)
+    first, widest, least = curve[0], 1e-12, math.inf
+    for point in range(len(curve)):
+        square = _square_gap(curve[point], first)
+        widest = square if square > widest else widest
+    own_scale = _RADIUS / math.sqrt(widest)
+    for point in range(len(curve)):
+        products = spread(0.0)
+        for start in range(0, len(first), N_LANES):
+            origin = load(first, start)
+            whole = nearest_whole((origin - load(curve[point], start)) * spread(own_scale))
+            store(numbers[point], start, as_shorts(whole))
+            halfway = whole * spread(0.5 / own_scale)
+            products = products + whole * (halfway + (load(centre, start) - origin))
+        biases[point] = scale * sum_lanes(products)
+        least = smaller(least, biases[point])
+    for point in range(len(curve)):  # a point past this limit is the nearest to no prototype
+        biases[point] = smaller(biases[point] - least, 1.25 * 2**30)
 
 
 @inner_kernel
 def _find_nearest(pairs: IntArray, biases: FloatArray, tiles: IntArray, found: IntArray) -> None:
     """Give each lane of two tiles of prototypes the number of its nearest point."""
-    n_points, n_pairs = pairs.shape
     best = other_best = spread(2**31 - 1)
     chosen = other_chosen = spread(0)
-    for point in range(n_points):
-        score = other_score = spread(int(biases[point]))
-        for pair in range(n_pairs):
+    for point in range(len(pairs)):
+        score = other_score = spread(np.int32(biases[point]))
+        for pair in range(len(tiles) >> 1):
             numbers = spread(pairs[point, pair])
-            score = add_products(score, load(tiles, 2 * pair), numbers)
-            other_score = add_products(other_score, load(tiles, 2 * pair + 1), numbers)
+            score = add_pair_products(score, load(tiles, 2 * pair), numbers)
+            other_score = add_pair_products(other_score, load(tiles, 2 * pair + 1), numbers)
         chosen = where_less(score, best, spread(point), chosen)
         other_chosen = where_less(other_score, other_best, spread(point), other_chosen)
         best, other_best = smaller(score, best), smaller(other_score, other_best)
@@ -85,40 +114,39 @@ def _find_nearest(pairs: IntArray, biases: FloatArray, tiles: IntArray, found: I
 @kernel
 def _nearest(
     descriptors: FloatArray,
-    prototypes: FloatArray,
-    tiles: IntArray,
-    centre: FloatArray,
-    scale: float,
-) -> FloatArray:
-    """Search in 16-bit integers, which is twice as fast, and measure what is found exactly."""
-    n_curves, n_points, width = descriptors.shape
-    numbers, biases = np.empty((n_points, len(centre)), np.int16), np.empty(n_points)
-    found, pairs = np.empty(2 * N_LANES, np.int32), numbers.view(np.int32)
-    nearest = np.empty((n_curves, len(prototypes)), np.float32)
+    prototypes: _Prototypes,
+    curve: FloatArray,
+    numbers: IntArray,
+    pairs: IntArray,
+    nearest: FloatArray,
+) -> None:
+    """Search in 16-bit integers, which is faster, and measure what is found exactly.
+
+    ``curve`` and ``numbers`` are padded room for one curve, and ``pairs`` is a view of the latter.
+    """
+    n_curves, n_points, n_features = descriptors.shape
+    exact, centre, scale, tiles = prototypes
+    biases, found = empty((n_points,), np.float64), empty((_AT_ONCE,), np.int32)
     for index in range(n_curves):
-        curve = descriptors[index]
+        for point in range(n_points):
+            given, row = descriptors[index, point], curve[point]
+            for feature in range(n_features):
+                row[feature] = given[feature]
         _round(curve, centre, scale, numbers, biases)
-        for first in range(0, len(prototypes), len(found)):
-            _find_nearest(pairs, biases, tiles[first // len(found)], found)
-            for column in range(first, min(first + len(found), len(prototypes))):
-                point, squares = curve[found[column - first]], spread(0.0)
-                for start in range(0, width, N_LANES):
-                    gap = load(point, start) - load(prototypes[column], start)
-                    squares = add_square(squares, gap)
-                nearest[index, column] = np.sqrt(sum_lanes(squares))
+        for tile in range(len(tiles)):
+            _find_nearest(pairs, biases, tiles[tile], found)
+            some, distances = exact[tile * _AT_ONCE :], nearest[index, tile * _AT_ONCE :]
+            for lane in range(smaller(len(some), _AT_ONCE)):
+                distances[lane] = math.sqrt(_square_gap(curve[found[lane]], some[lane]))
+
+
+def _nearest_of_some(descriptors: FloatArray, prototypes: _Prototypes) -> FloatArray:
+    curve = np.zeros((descriptors.shape[1], len(prototypes.centre)), np.float32)
+    numbers = np.empty(curve.shape, np.uint16)
+    nearest = np.empty((len(descriptors), len(prototypes.exact)), np.float32)
+    descriptors = np.require(descriptors, np.float32, "CW")
+    _nearest(descriptors, prototypes, curve, numbers, numbers.view(np.int32), nearest)
     return nearest
-
-
-def _padded(table: FloatArray) -> FloatArray:
-    """Give float32 whose last axis is a whole number of lanes."""
-    width = table.shape[-1]
-    padded = np.zeros((*table.shape[:-1], width + -width % N_LANES), np.float32)
-    padded[..., :width] = table
-    return padded
-
-
-def _nearest_of_some(descriptors: FloatArray, *prototypes: Any) -> FloatArray:
-    return _nearest(_padded(descriptors), *prototypes)
 
 
 def nearest_distances(
@@ -137,14 +165,6 @@ def nearest_distances(
     ndarray of shape (n_curves, n_prototypes), float32
     """
     require_alike(prototypes.shape[1:], descriptors.shape[2:])
-    (count, n_features), prototypes = prototypes.shape, _padded(prototypes)
-    about = prototypes[np.arange(count + -count % (2 * N_LANES)) % count]
-    about = about[:, : n_features + n_features % 2]
-    centre = about.mean(axis=0)
-    about = about - centre
-    scale = _RADIUS / float(np.sqrt(np.einsum("ij,ij->i", about, about).max()) + 1e-6)
-    pairs = np.rint(about * scale).astype(np.int16).view(np.int32)
-    tiles = pairs.reshape(-1, 2 * N_LANES, pairs.shape[1]).swapaxes(1, 2).copy()
-    shared = prototypes, tiles.reshape(len(tiles), -1, N_LANES), centre, scale
     groups = [descriptors[batch] for batch in batches(len(descriptors), 128)]
-    return np.concatenate(run_each(_nearest_of_some, groups, *shared, n_jobs=n_jobs))
+    parts = run_each(_nearest_of_some, groups, _Prototypes.of(prototypes), n_jobs=n_jobs)
+    return np.concatenate(parts)

@@ -114,7 +114,7 @@ class ElasticShapeTransformer(CurveTransformerMixin, AligningEstimator):
         """
         curves, comparison = self._check_training(X)
         labels, rng = _classes_of(y, len(curves)), check_random_state(self.random_state)
-        comparison = comparison.hiding_pixels(curves)
+        comparison = comparison.hiding_pixels(curves, self.n_jobs)
         views = Views.of(curves, OVERSAMPLING * comparison.n_points, comparison, self.n_jobs)
         training = arrange_training(views.samples, labels, np.ones(len(curves)), comparison, rng)
         layer, distinct = fit_cost_features(views, training, comparison, rng, self.n_jobs)

@@ -11,7 +11,8 @@ from skshape.alignment.comparison import Comparison
 from skshape.arrays import Curves, FloatArray
 from skshape.base import CurveEstimator, CurveTransformerMixin
 from skshape.compiling import kernel
-from skshape.curves.arranging import TIE, path_lengths
+from skshape.curves.arranging import TIE
+from skshape.curves.polygons import path_lengths
 from skshape.parameters import check_count, check_option
 from skshape.threads import batches, run_each
 

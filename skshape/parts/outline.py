@@ -9,8 +9,8 @@ import numpy as np
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import inner_kernel, kernel
 from skshape.curves import Samples, drop_repeats_and_spurs
-from skshape.curves.arranging import handedness, path_lengths
 from skshape.curves.evolution import evolve_points, sample_outlines
+from skshape.curves.polygons import handedness, path_lengths
 from skshape.parts.cutting import (
     PROMINENCE,
     PartCount,

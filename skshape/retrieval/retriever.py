@@ -155,7 +155,7 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         rng = check_random_state(self.random_state)
         chosen = choose_teachers(curves, encoded, comparison, rng)
         teachers = [curves[row] for row in chosen]
-        comparison = comparison.hiding_pixels(teachers)
+        comparison = comparison.hiding_pixels(teachers, self.n_jobs)
         views = Views.of(teachers, OVERSAMPLING * comparison.n_points, comparison, self.n_jobs)
         metric, known, rows = self._learn(views, encoded[chosen], comparison, rng)
         searcher = Searcher(metric, comparison, self.n_jobs)

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from skshape.arrays import FloatArray, Seed
 from skshape.compiling import kernel
 from skshape.curves import check_curve, drop_repeats_and_spurs, resample
-from skshape.curves.arranging import arrange, path_lengths
-from skshape.curves.sampling import average_bins
+from skshape.curves.arranging import arrange
+from skshape.curves.polygons import Polygons, average_bins, path_lengths
 from skshape.docstrings import parameters_of
 from skshape.parameters import check_count
 from skshape.shapelets.fitting import MAX_POINTS
@@ -125,7 +125,10 @@ def find_shapelets(
     if len(vertices) < len(curve):
         pauses = _find_pauses(curve, vertices, path_lengths(curve, closed))
     # A greedy choice turns on where the samples fall, so geometry decides that.
-    vertices, centre, size, start, way = arrange(vertices, closed, True, False, True)
+    polygons, [centre], [size], _, [start], [way] = arrange(
+        Polygons.of([curve]), closed=closed, mirror=True
+    )
+    [vertices] = polygons.as_list()
     if tol is None:
         points, tol = _low_pass(vertices, choices[0], closed), size * _EXACT
     else:

@@ -237,7 +237,7 @@ class ShapeletTransformer(CurveTransformerMixin, CurveEstimator):
             rows = rng.permutation(rows)[:_MAX_TRAINING_CURVES]
         curves, pixel_filter = [curves[row] for row in rows], None
         if comparison.normalize_size:
-            pixel_filter = PixelFilter.fit(curves, closed=comparison.closed)
+            pixel_filter = PixelFilter.fit(curves, closed=comparison.closed, n_jobs=self.n_jobs)
         describers = make_describers(comparison, curves[0].shape[1])
         groups = _in_batches(curves)
         parts = run_each(describe_curves, groups, describers, pixel_filter, n_jobs=self.n_jobs)

@@ -14,8 +14,8 @@ from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_costs, match_paths
 from skshape.alignment.warping import warp
 from skshape.curves import resample
+from skshape.features.gaps import close_gaps
 from skshape.features.pooling import nearest_distances
-from skshape.features.views import close_gaps
 from tests.figures import KINDS, flower
 
 
@@ -196,4 +196,5 @@ def test_narrow_gaps_are_closed_as_by_a_rolling_ball(width, is_closed):
     )
     expected = Polygon(slit).buffer(0.125).buffer(-0.125).area
     assert (expected > 3.9) == is_closed
-    assert_allclose(Polygon(close_gaps(resample(slit, 256, closed=True))).area, expected, atol=0.03)
+    [closed] = close_gaps(resample(slit, 256, closed=True)[None]).as_list()
+    assert_allclose(Polygon(closed).area, expected, atol=0.03)

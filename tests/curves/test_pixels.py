@@ -9,8 +9,10 @@ from benchmarks.data import scramble
 from benchmarks.tracers import TRACERS, draw_population, trace
 from skshape import ShapeletTransformer
 from skshape.curves import check_curves, resample, sample_curves, signed_area
-from skshape.curves.grids import measure_pixel
+from skshape.curves.arranging import arrange
+from skshape.curves.grids import measure_pixels
 from skshape.curves.pixels import PixelFilter
+from skshape.curves.polygons import Polygons
 from tests.figures import CIRCLE, RECTANGLE, SQUARE, flower, subdivided
 
 TURN = np.array([[0.6, 0.8], [-0.8, 0.6]])
@@ -18,6 +20,10 @@ LETTER_L = np.array([[0.0, 0], [30, 0], [30, 10], [10, 10], [10, 50], [0, 50]])
 LETTER_E = np.array(
     [[0.0, 3, 3, 1, 1, 2, 2, 1, 1, 3, 3, 0], [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5]]
 ).T
+
+
+def pixel_of(curve):
+    return measure_pixels(arrange(Polygons.of(check_curves([curve])), closed=True), closed=True)[0]
 
 
 def filtered(curve, closed=True, pixel=1 / 20):
@@ -31,20 +37,20 @@ def test_the_pixel_is_found_in_any_pose_and_after_rounding(tracer, rng):
     for radius in 8, 20, 150:
         curve = np.roll(trace(radius * flower(4, rng), tracer), 7, axis=0) @ TURN * 0.65 + 100
         for copy in curve, curve[::-1].astype(np.float32), curve.round(3):
-            assert measure_pixel(check_curves([copy])[0], True)[0] == pytest.approx(0.65, 0.01)
+            assert pixel_of(copy) == pytest.approx(0.65, 0.01)
 
 
 def test_an_upright_box_shows_its_pixel_at_the_corners():
-    assert measure_pixel(trace(20 * RECTANGLE + 0.5), True)[0] == pytest.approx(1)
+    assert pixel_of(trace(20 * RECTANGLE + 0.5)) == pytest.approx(1)
 
 
 def test_curves_that_were_not_traced_are_left_as_they_are(rng):
     drawn = [CIRCLE, RECTANGLE, subdivided(SQUARE, 50), LETTER_L, subdivided(LETTER_E, 10)]
-    drawn += [np.rint(300 * flower(5, rng)), flower(3, rng, n_dims=3)]
-    drawn = [check_curves([curve])[0] for curve in drawn]
-    assert PixelFilter.fit(drawn, closed=True).pixel == 0
-    results = PixelFilter(0.1).apply(drawn, closed=True)
-    assert all(result is curve for result, curve in zip(results, drawn, strict=True))
+    for group in [*drawn, np.rint(300 * flower(5, rng))], [flower(3, rng, n_dims=3)]:
+        curves = check_curves(group)
+        assert PixelFilter.fit(curves, closed=True).pixel == 0
+        results = PixelFilter(0.1).apply(curves, closed=True)
+        assert all(result is curve for result, curve in zip(results, curves, strict=True))
 
 
 @pytest.mark.parametrize("closed", [True, False])

@@ -72,7 +72,8 @@ def test_deformations_carry_any_template_onto_a_curve(closed, n_dims, rng):
 def test_the_descriptors_translations_are_those_of_the_steps_logs(closed, n_dims, rng):
     curve, found = rng.normal(size=(12, n_dims)), np.empty((2 * n_dims - 2, 12))
     frames = se3.curve_to_frames(curve, closed=closed)
-    fill_step_translations(curve.T.copy(), frames[:, :n_dims, 0].T.copy(), 3, closed, found)
+    padded = np.pad(curve.T, [(0, 0), (3, 3)], "wrap" if closed else "edge").copy()
+    fill_step_translations(padded, frames[:, :n_dims, 0].T.copy(), 3, found)
     logs = se3.log(se3.frames_to_steps(frames, closed=closed, lags=3))[:, -n_dims:]
     found = found.T[: len(logs)]
     assert_allclose(found[:, 0], logs[:, 0], atol=1e-12)

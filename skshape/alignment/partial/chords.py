@@ -6,20 +6,20 @@ every start and every share.
 
 import numpy as np
 
-from skshape.alignment.lanes import (
+from skshape.alignment.partial.pieces import coarsen
+from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import inner_kernel, kernel
+from skshape.compiling.lanes import (
     N_LANES,
     add_square,
     empty_rows,
     load,
+    pack,
     smaller,
     spread,
     square_root,
     store,
 )
-from skshape.alignment.matching import pack
-from skshape.alignment.partial.pieces import coarsen
-from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel
 
 _N_STEPS = 12  # between the knots of a window
 _CHORDS = np.array([(k, k + span) for span in (2, 4) for k in range(_N_STEPS + 1 - span)])

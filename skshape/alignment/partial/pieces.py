@@ -14,7 +14,7 @@ from skshape.alignment.partial.viterbi import BLOCK, STRIDE, match_pieces
 from skshape.arrays import BoolArray, Curves, FloatArray, IntArray
 from skshape.compiling import kernel, require_alike
 from skshape.curves import Samples, check_curves, drop_repeats_and_spurs
-from skshape.curves.sampling import average_bins
+from skshape.curves.polygons import average_bins
 
 _FINENESS = 4  # curves are kept at this many times n_points, and every rung is drawn from those
 _RUNGS = 2 ** (np.arange(10) / 4) / 2  # times n_points; an arc is from all to a fifth of the whole

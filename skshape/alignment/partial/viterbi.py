@@ -7,19 +7,19 @@ constant. For the price of ``jump`` a path may go on from anywhere, which crosse
 
 import numpy as np
 
-from skshape.alignment.lanes import (
+from skshape.arrays import FloatArray, IntArray
+from skshape.compiling import inner_kernel, kernel
+from skshape.compiling.lanes import (
     N_LANES,
     add_square,
     empty_rows,
     load,
+    pack,
     smaller,
     spread,
     square_root,
     store,
 )
-from skshape.alignment.matching import pack
-from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel
 
 STRIDE = 4
 BLOCK = 4  # sequences side by side: the readings of one arc, or several arcs

@@ -1,4 +1,4 @@
-"""Sixteen numbers that numba kernels handle as one: float32, int32 or uint16.
+"""Numbers that numba kernels handle as one: sixteen float32, int32 or uint16, or four float64.
 
 Matching runs sixteen candidates side by side, one in each lane. numba's own vectoriser needs 64
 lanes, whose cost matrices overflow the cache, and it keeps no sums in registers. With an explicit
@@ -12,16 +12,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from skshape.compiling import kernel
+from skshape.compiling.kernels import empty, inner_kernel, intrinsic, kernel
 
-intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
-N_LANES = 16
+N_LANES, N_DOUBLES = 16, 4
 WOVEN = np.arange(N_LANES).reshape(8, 2).T.ravel()  # where `half_root` puts each lane
-_INDEX = ir.IntType(32)
+INDEX = ir.IntType(32)
 
 
 class _Lanes(types.Type):
@@ -30,7 +29,10 @@ class _Lanes(types.Type):
         self.dtype = dtype
 
 
-def _vector(dtype: Any) -> Any:
+def vector_of(dtype: Any) -> Any:
+    """Give LLVM's type for lanes of one of numba's."""
+    if dtype == types.float64:
+        return ir.VectorType(ir.DoubleType(), N_DOUBLES)
     element = ir.FloatType() if dtype == types.float32 else ir.IntType(dtype.bitwidth)
     return ir.VectorType(element, N_LANES)
 
@@ -38,20 +40,21 @@ def _vector(dtype: Any) -> Any:
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
-        super().__init__(manager, lanes, _vector(lanes.dtype))
+        super().__init__(manager, lanes, vector_of(lanes.dtype))
 
 
 _FLOATS, _INTEGERS, _SHORTS = map(_Lanes, (types.float32, types.int32, types.uint16))
+DOUBLES = _Lanes(types.float64)
 
 
 def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     view = context.make_array(array_type)(context, builder, array)
-    lanes, is_flat = _vector(array_type.dtype).as_pointer(), array_type.ndim == 1
+    lanes, is_flat = vector_of(array_type.dtype), array_type.ndim == 1
     if context.enable_boundscheck:
-        for each in index, builder.add(index, index.type(is_flat * (N_LANES - 1))):
+        for each in index, builder.add(index, index.type(is_flat * (lanes.count - 1))):
             cgutils.do_boundscheck(context, builder, each, builder.extract_value(view.shape, 0))
-    start = view.data if is_flat else builder.bitcast(view.data, lanes)
-    return builder.bitcast(builder.gep(start, [index], inbounds=True), lanes)
+    start = view.data if is_flat else builder.bitcast(view.data, lanes.as_pointer())
+    return builder.bitcast(builder.gep(start, [index], inbounds=True), lanes.as_pointer())
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
@@ -62,9 +65,15 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
 
-def _shuffle(builder: Any, vector: Any, order: Any) -> Any:
+def shuffle(builder: Any, vector: Any, order: Any) -> Any:
+    """Emit the lanes of ``vector`` in another order."""
     order = list(order)
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(order))(order))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(INDEX, len(order))(order))
+
+
+def _spread(builder: Any, dtype: Any, number: Any) -> Any:
+    first = builder.insert_element(vector_of(dtype)(ir.Undefined), number, INDEX(0))
+    return shuffle(builder, first, [0] * first.type.count)
 
 
 @intrinsic
@@ -92,18 +101,19 @@ def spread(_: Any, number: Any) -> Any:
     """Put one number in every lane. Wider numbers become float32 or int32."""
     is_float = isinstance(number, types.Float)
     dtype = types.float32 if is_float else number if number == types.uint16 else types.int32
-
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        first = builder.insert_element(_vector(dtype)(ir.Undefined), values[0], _INDEX(0))
-        return _shuffle(builder, first, [0] * N_LANES)
-
-    return _Lanes(dtype)(dtype), emit
+    return _Lanes(dtype)(dtype), lambda _, builder, __, values: _spread(builder, dtype, *values)
 
 
 @intrinsic
 def square_root(_: Any, lanes: Any) -> Any:
     """Take the square root in each lane."""
     return _FLOATS(_FLOATS), lambda _, builder, __, values: _call(builder, "sqrt", *values)
+
+
+@intrinsic
+def nearest_whole(_: Any, lanes: Any) -> Any:
+    """Round each lane."""
+    return _FLOATS(_FLOATS), lambda _, builder, __, values: _call(builder, "rint", *values)
 
 
 @intrinsic
@@ -117,7 +127,7 @@ def add_square(_: Any, total: Any, gap: Any) -> Any:
 
 
 @intrinsic
-def add_products(_: Any, total: Any, one: Any, other: Any) -> Any:
+def add_pair_products(_: Any, total: Any, one: Any, other: Any) -> Any:
     """Read each int32 as two int16, and add their dot product: one instruction on most CPUs."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -125,7 +135,7 @@ def add_products(_: Any, total: Any, one: Any, other: Any) -> Any:
         products = builder.mul(
             *(builder.sext(builder.bitcast(v, narrow), wide) for v in values[1:])
         )
-        halves = (_shuffle(builder, products, range(k, 2 * N_LANES, 2)) for k in (0, 1))
+        halves = (shuffle(builder, products, range(k, 2 * N_LANES, 2)) for k in (0, 1))
         return builder.add(values[0], builder.add(*halves))
 
     return _INTEGERS(_INTEGERS, _INTEGERS, _INTEGERS), emit
@@ -136,13 +146,13 @@ def half_root(_: Any, squares: Any) -> Any:
     """Give half the square root of int32, as uint16 in the order `WOVEN`. It must not overflow."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        floats = _vector(types.float32)
+        floats = vector_of(types.float32)
         roots = _call(builder, "sqrt", builder.sitofp(values[0], floats))
         # Floats from 2**24 are two apart, so this sum's low bits are the rounded answer.
         bits = builder.bitcast(builder.fadd(roots, floats(2.0**24)), values[0].type)
-        low, high = (_shuffle(builder, bits, range(k, k + 8)) for k in (0, 8))
+        low, high = (shuffle(builder, bits, range(k, k + 8)) for k in (0, 8))
         woven = builder.or_(builder.and_(low, low.type(0xFFFF)), builder.shl(high, high.type(16)))
-        return builder.bitcast(woven, _vector(types.uint16))
+        return builder.bitcast(woven, vector_of(types.uint16))
 
     return _SHORTS(_INTEGERS), emit
 
@@ -152,33 +162,59 @@ def as_floats(_: Any, lanes: Any) -> Any:
     """Turn uint16 into float32, and leave float32 as it is."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return values[0] if lanes == _FLOATS else builder.uitofp(values[0], _vector(types.float32))
+        return (
+            values[0] if lanes == _FLOATS else builder.uitofp(values[0], vector_of(types.float32))
+        )
 
     return _FLOATS(lanes), emit
 
 
 @intrinsic
-def sum_lanes(_: Any, lanes: Any) -> Any:
-    """Add up the lanes of float32, by halves."""
+def as_shorts(_: Any, lanes: Any) -> Any:
+    """Turn whole float32 into the bits of int16, which they must fit."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        total = values[0]
-        for step in 8, 4, 2, 1:
-            total = builder.fadd(total, _shuffle(builder, total, (k ^ step for k in range(16))))
-        return builder.extract_element(total, _INDEX(0))
+        whole = builder.fptosi(*values, vector_of(types.int32))
+        return builder.trunc(whole, vector_of(types.uint16))
 
-    return types.float32(_FLOATS), emit
+    return _SHORTS(_FLOATS), emit
+
+
+@intrinsic
+def sum_lanes(_: Any, lanes: Any) -> Any:
+    """Add up the lanes of floats, by halves."""
+    return lanes.dtype(lanes), lambda _, builder, __, values: _fold(builder, builder.fadd, *values)
+
+
+@intrinsic
+def least_lane(_: Any, lanes: Any) -> Any:
+    """Give the least number in any lane."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _fold(builder, lambda *pair: _choose(builder, lanes.dtype, *pair, *pair), *values)
+
+    return lanes.dtype(lanes), emit
+
+
+def _fold(builder: Any, combine: Callable[..., Any], vector: Any) -> Any:
+    while half := vector.type.count // 2:
+        vector = combine(*(shuffle(builder, vector, range(k, k + half)) for k in (0, half)))
+    return builder.extract_element(vector, INDEX(0))
 
 
 def _choose(builder: Any, dtype: Any, one: Any, other: Any, *choices: Any) -> Any:
-    by_kind = {types.float32: builder.fcmp_ordered, types.uint16: builder.icmp_unsigned}
-    return builder.select(by_kind.get(dtype, builder.icmp_signed)("<", one, other), *choices)
+    is_less = builder.icmp_unsigned if dtype == types.uint16 else builder.icmp_signed
+    if isinstance(dtype, types.Float):
+        is_less = builder.fcmp_ordered
+    return builder.select(is_less("<", one, other), *choices)
 
 
 @intrinsic
 def smaller(_: Any, one: Any, other: Any) -> Any:
-    """Take the smaller in each lane."""
-    return one(one, one), lambda _, builder, __, pair: _choose(builder, one.dtype, *pair, *pair)
+    """Take the smaller in each lane, or of two numbers. ``min`` takes longer to compile."""
+    kind = types.unliteral(one)
+    dtype = getattr(kind, "dtype", kind)
+    return kind(kind, kind), lambda _, builder, __, pair: _choose(builder, dtype, *pair, *pair)
 
 
 @intrinsic
@@ -194,18 +230,50 @@ def _define(symbol: Callable[..., Any], name: str) -> None:
 
     @lower_builtin(symbol, _Lanes, _Lanes)
     def _(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if signature.return_type == _SHORTS:
+        lanes = signature.return_type
+        if lanes == _SHORTS:
             return _call(builder, f"u{name}.sat", *values)
-        return getattr(builder, "f" * (signature.return_type == _FLOATS) + name)(*values)
+        return getattr(builder, "f" * isinstance(lanes.dtype, types.Float) + name)(*values)
 
 
 _define(operator.add, "add")
 _define(operator.sub, "sub")
+_define(operator.mul, "mul")
+
+
+@type_callable(operator.mul)
+def _type_scaling(_: Any) -> Any:
+    return lambda factor, lanes: lanes if (factor, lanes) == (types.float64, DOUBLES) else None
+
+
+@lower_builtin(operator.mul, types.float64, _Lanes)
+def _scale(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.fmul(_spread(builder, types.float64, values[0]), values[1])
+
+
+@type_callable(operator.eq)
+def _type_equality(_: Any) -> Any:
+    return lambda one, other: types.boolean if one == other == DOUBLES else None
+
+
+@lower_builtin(operator.eq, _Lanes, _Lanes)
+def _are_equal(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    each = builder.bitcast(builder.fcmp_ordered("==", *values), ir.IntType(N_DOUBLES))
+    return builder.icmp_signed("==", each, each.type(-1))
 
 
 @kernel
-def empty_rows(n_rows: int, dtype: Any = np.float32) -> np.ndarray:
-    """Allocate (n_rows, N_LANES) so that no row straddles two cache lines."""
-    memory = np.empty((n_rows + 1) * N_LANES, dtype)
-    skip = -np.int64(memory.ctypes.data // memory.itemsize) % N_LANES
-    return memory[skip : skip + n_rows * N_LANES].reshape(n_rows, N_LANES)
+def empty_rows(n_rows: int) -> np.ndarray:
+    """Allocate float32 (n_rows, N_LANES)."""
+    return empty((n_rows, N_LANES), np.float32)
+
+
+@inner_kernel
+def pack(gallery: np.ndarray, members: np.ndarray, first: int, tile: np.ndarray) -> int:
+    """Lay out ``gallery[members[first:first + N_LANES]]`` one to a lane, and count them."""
+    count = smaller(len(members) - first, N_LANES)
+    for lane in range(N_LANES):
+        flat = gallery[members[first + smaller(lane, count - 1)]].flat
+        for row in range(len(flat)):
+            tile[row, lane] = flat[row]
+    return count
