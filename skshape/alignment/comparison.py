@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from skshape.alignment.descriptors import describe_points
-from skshape.alignment.matching import match_costs, match_paths
+from skshape.alignment.matching import match_blocks, match_costs, match_paths
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import require_alike
 from skshape.curves import Samples
@@ -15,7 +15,7 @@ from skshape.curves.pixels import PixelFilter
 from skshape.curves.polygons import Polygons
 from skshape.curves.sampling import sample_arranged
 from skshape.parameters import check_count, check_option
-from skshape.threads import batches, run_each
+from skshape.threads import even_batches, run_each
 
 MAX_POINTS = 1024
 _FEWEST_PARTIAL = 16
@@ -99,7 +99,7 @@ class Comparison(NamedTuple):
 
     def sample(self, curves: list[FloatArray] | FloatArray, n_jobs: int | None = None) -> Samples:
         """Filter and sample checked curves."""
-        groups = [curves[batch] for batch in batches(len(curves), 64)]
+        groups = [curves[batch] for batch in even_batches(len(curves), 128)]
         parts = run_each(self._sample_some, groups, n_jobs=n_jobs)
         return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -157,6 +157,13 @@ class Comparison(NamedTuple):
         gallery = np.require(gallery, np.float32, ["C", "W"])
         require_alike(flat.shape[1:], gallery.shape[1:])
         return match_costs(flat, gallery, *self._rules()).reshape(*queries.shape[:-2], len(gallery))
+
+    def block_costs(
+        self, queries: FloatArray, gallery: FloatArray, blocks: list[tuple[slice, slice]]
+    ) -> list[FloatArray]:
+        """Give the `costs` of each block: some of the queries and some of the gallery."""
+        queries, gallery = (np.require(each, np.float32, "CW") for each in (queries, gallery))
+        return match_blocks(queries, gallery, blocks, *self._rules())
 
     def paths(self, template: FloatArray, readings: FloatArray) -> tuple[IntArray, IntArray]:
         """Match a template with descriptors (n_curves, n_readings, n_points, n_features).

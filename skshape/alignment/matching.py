@@ -100,6 +100,8 @@ def _trace_rounded(
 def _match_in_bands(
     queries: FloatArray, gallery: FloatArray, penalty: float, anchored: bool
 ) -> FloatArray:
+    if len(cuts := batches(len(gallery), 4 * N_LANES)) > 1:  # which stay in the cache
+        return np.hstack([_match_in_bands(queries, gallery[c], penalty, anchored) for c in cuts])
     asked, kept = (coarsen(each, anchored) for each in (queries, gallery))
     paths = np.empty((2, len(queries), *kept.shape[:2]), np.int64)
     _trace_rounded(*round_descriptors(asked, kept), rounded_tolls(penalty), anchored, paths)
@@ -107,6 +109,27 @@ def _match_in_bands(
     forth = refine(queries, by_feature(gallery), paths[0], *rest)
     back = refine(gallery, by_feature(queries), paths[1].swapaxes(0, 1).copy(), *rest)
     return (forth + back.T) / 2
+
+
+def match_blocks(
+    queries: FloatArray,
+    gallery: FloatArray,
+    blocks: list[tuple[slice, slice]],
+    penalty: float,
+    anchored: bool,
+) -> list[FloatArray]:
+    """Give the `match_costs` of each block: some of the queries and some of the gallery."""
+    if queries.shape[1] > MOST_MATCHED_WHOLE:
+        pairs = ((queries[rows], gallery[columns]) for rows, columns in blocks)
+        return [_match_in_bands(*pair, penalty, anchored) for pair in pairs]
+    (doubled, squares, kept), origins = round_descriptors(queries, gallery)
+    tolls, results = rounded_tolls(penalty), []
+    for rows, columns in blocks:
+        operands = Operands(doubled[rows], squares[rows], kept[columns])
+        results.append(np.empty((len(operands.doubled), len(operands.gallery)), np.float32))
+        own_origins = origins and (origins[0][rows], origins[1][columns])
+        _match_rounded(operands, own_origins, tolls, anchored, results[-1])
+    return results
 
 
 def match_costs(
@@ -117,14 +140,7 @@ def match_costs(
     Both are float32 (n_curves, n_points, n_features). The two directions are averaged, so the
     cost is symmetric. ``penalty`` is paid for each point that is skipped or repeated.
     """
-    if queries.shape[1] <= MOST_MATCHED_WHOLE:
-        costs = np.empty((len(queries), len(gallery)), np.float32)
-        _match_rounded(
-            *round_descriptors(queries, gallery), rounded_tolls(penalty), anchored, costs
-        )
-        return costs
-    cuts = batches(len(gallery), 4 * N_LANES)  # which stay in the cache
-    return np.hstack([_match_in_bands(queries, gallery[cut], penalty, anchored) for cut in cuts])
+    return match_blocks(queries, gallery, [(slice(None), slice(None))], penalty, anchored)[0]
 
 
 @kernel

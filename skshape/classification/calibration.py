@@ -5,8 +5,10 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from skshape.arrays import FloatArray, IntArray
+from skshape.threads import lone_blas
 
 
+@lone_blas
 def calibrate(
     scores: FloatArray, labels: IntArray, weights: FloatArray, usual: FloatArray
 ) -> FloatArray:

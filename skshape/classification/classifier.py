@@ -31,9 +31,15 @@ from skshape.markov.class_models import ClassModelsEstimator, fit_class_models
 from skshape.markov.mixture import Mixture
 from skshape.markov.model import SE3MarkovModel
 from skshape.parameters import check_option
-from skshape.threads import batches, run_each
+from skshape.threads import batches, even_batches, run_each
 
 _LEAST_LOG = np.log(np.finfo(np.float64).tiny)
+
+
+def _judge_by_head(
+    curves: list[FloatArray], layer: CostFeatures, head: Head, comparison: Comparison
+) -> tuple[FloatArray, FloatArray]:
+    return head.judge(layer.transform(layer.sample(curves, comparison), comparison))
 
 
 @parameters_of(pairwise_shape_distances, SE3MarkovModel)
@@ -292,22 +298,24 @@ class SE3MarkovClassifier(ClassifierMixin, ClassModelsEstimator):
         return logits, novelty
 
     def _judge_wholes(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
-        """Work on a group at a time, so as to bound the memory."""
-        cuts = batches(len(curves), 32 * self.comparison_.batch_size)
-        parts = run_each(self._judge_some, (curves[cut] for cut in cuts), n_jobs=1)
-        logits, strangeness = map(np.concatenate, zip(*parts, strict=True))
-        rule = self.head_ or self.likelihood_rule_
+        comparison, rule = self.comparison_, self.head_ or self.likelihood_rule_
         assert rule
+        if isinstance(rule, Head):
+            cuts = even_batches(len(curves), 2 * comparison.batch_size)
+            groups = [curves[cut] for cut in cuts]
+            shared = self.features_, rule, comparison
+            parts = run_each(_judge_by_head, groups, *shared, n_jobs=self.n_jobs)
+        else:  # a group at a time, so as to bound the memory
+            groups = [curves[cut] for cut in batches(len(curves), 32 * comparison.batch_size)]
+            parts = run_each(self._judge_by_chains, groups, n_jobs=1)
+        logits, strangeness = map(np.concatenate, zip(*parts, strict=True))
         return logits, share_below(rule.usual_strangeness, strangeness)
 
-    def _judge_some(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
-        comparison, head = self.comparison_, self.head_
-        if self.features_ and head:
-            features = self.features_.transform_curves(curves, comparison, self.n_jobs)
-            logits, strangeness = head.judge(features)
-            if isinstance(head, LinearHead):
-                logits = head.settle_ties(logits, *self._for_chains(curves))
-            return logits, strangeness
+    def _judge_by_chains(self, curves: list[FloatArray]) -> tuple[FloatArray, FloatArray]:
+        if self.features_ and isinstance(self.head_, LinearHead):
+            features = self.features_.transform_curves(curves, self.comparison_, self.n_jobs)
+            logits, strangeness = self.head_.judge(features)
+            return self.head_.settle_ties(logits, *self._for_chains(curves)), strangeness
         assert self.likelihood_rule_
         return self.likelihood_rule_.judge(*self._for_chains(curves), self.n_jobs)
 

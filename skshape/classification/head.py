@@ -1,5 +1,6 @@
 """From features to calibrated class probabilities, and to how strange a curve is."""
 
+from contextlib import nullcontext
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from skshape.arrays import FloatArray, IntArray
 from skshape.classification.calibration import calibrate
 from skshape.classification.ridge import fit_kernel_ridge, gaussian, squared_distances
+from skshape.threads import lone_blas
 
 _USUAL_FACTORS = np.array([24.0, 0.5])  # of a score and a log prior, where few curves say better
 _CLOSE = 0.3  # scores this far apart are rivals; a clear member leads by about 1
 _FAMILIAR = 0.85  # the share of held-out curves whose logits are less than halved
+_FEWEST_FOR_THREADS = 1500  # curves, from which BLAS's own threads pay
 
 
 class Head(NamedTuple):
@@ -68,7 +71,8 @@ def fit_head(
     """Fit to the features of distinct curves, of which the first become the centres."""
     counts, totals = np.bincount(labels), np.bincount(labels, weights)
     balanced = weights / totals[labels]
-    ridge = fit_kernel_ridge(features, labels, balanced / balanced.mean(), rng)
+    with lone_blas if len(labels) < _FEWEST_FOR_THREADS else nullcontext():
+        ridge = fit_kernel_ridge(features, labels, balanced / balanced.mean(), rng)
     # A class of n curves misses about 1 / n of its members' variety, and scores so much less.
     boosts, log_shares = (counts + 0.55) / (counts - 0.55), np.log(totals / totals.mean())
     kept = counts[labels[ridge.rows]] > 1  # a curve alone in its class cannot be held out

@@ -18,7 +18,7 @@ from skshape.compiling.points import dot, point, point_at, put_point, vertex_at
 from skshape.curves.arranging import arrange
 from skshape.curves.grids import measure_pixels
 from skshape.curves.polygons import Polygons, average_bins, polygon_at
-from skshape.threads import batches, run_each
+from skshape.threads import even_batches, run_each
 
 _QUANTILE = 0.75  # of the training curves' pixels: coarse, yet not decided by some specks
 _THRESHOLD = 2.5  # standard deviations of the noise, which few of its harmonics exceed
@@ -51,7 +51,7 @@ class PixelFilter(NamedTuple):
         cls, curves: list[FloatArray], *, closed: bool, n_jobs: int | None = None
     ) -> "PixelFilter":
         """Choose the resolution from checked training curves."""
-        groups = [curves[batch] for batch in batches(len(curves), 64)]
+        groups = [curves[batch] for batch in even_batches(len(curves), 128)]
         pixels = np.concatenate(run_each(_relative_pixels, groups, closed, n_jobs=n_jobs))
         return cls(float(np.quantile(pixels[pixels > 0], _QUANTILE)) if pixels.any() else 0.0)
 

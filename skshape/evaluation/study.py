@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import effective_n_jobs, parallel_config
-from sklearn import config_context
+from joblib import effective_n_jobs
 from sklearn.base import clone, is_classifier
-from sklearn.model_selection import GridSearchCV, ParameterGrid
+from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import has_fit_parameter
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.evaluation.folds import Split, held_out_splits, tuning_splits
 from skshape.evaluation.results import Tuning
-from skshape.threads import batches, progress_bars, run_each
+from skshape.threads import iterate_each, progress_bars
 
-_TOTALS = ("count", "error", "loss")
 _LEAST_PROBABILITY = 1e-4  # so that one mislabelled curve cannot decide the tuning
+_Trial = tuple[dict[str, Any], IntArray, IntArray]  # a setting, and the training and test rows
+
+
+class _Predictions(NamedTuple):
+    values: np.ndarray
+    confidences: FloatArray | float
+    scores: FloatArray  # (3, n_curves): 1 if a curve counts, and then its error and its loss
 
 
 @dataclass(frozen=True)
@@ -45,72 +48,61 @@ class Study:
 
     def tune(self, folds: IntArray) -> Tuning:
         """Cross-validate every setting."""
-        splits, everything = held_out_splits(folds), np.zeros(len(folds), int)
+        splits = held_out_splits(folds)
         with self._bar("Tuning", len(splits) * len(self.settings)) as bar:
-            return self._as_tuning(sum(self._search(split, everything, bar)[0] for split in splits))
+            return self._as_tuning(self._search(splits, bar).sum(axis=(0, 3)))
 
     def cross_validate(
         self, folds: IntArray, rng: np.random.RandomState
     ) -> tuple[np.ndarray, FloatArray, list[Tuning]]:
         """Give each curve's prediction and its probability, and each fold's tuning."""
-        outer = held_out_splits(folds)
+        outer, tunings = held_out_splits(folds), []
         inner = tuning_splits(folds, self.strata, self.groups, rng) if self.settings[1:] else []
-        totals = np.zeros((len(outer), len(_TOTALS), len(self.settings)))
         predicted, confidences = np.empty_like(self.targets), np.empty(len(folds))
         with self._bar("Cross-validating", len(inner) * len(self.settings) + len(outer)) as bar:
-            for split in inner:
-                by_fold = self._search(split, folds, bar)
-                for fold in np.setdiff1d(folds, folds[split[0]]):
-                    totals[fold] += np.delete(by_fold, fold, axis=0).sum(axis=0)
-            tunings = [self._as_tuning(own) for own in totals]
+            scores = self._search(inner, bar)
+            for others, own in outer:
+                is_blind = np.array([not np.isin(own, train).any() for train, _ in inner], bool)
+                tunings.append(self._as_tuning(scores[is_blind][..., others].sum(axis=(0, 3))))
             trials = [(t.best_params, *split) for t, split in zip(tunings, outer, strict=True)]
-            n_workers = effective_n_jobs(self.n_jobs)
-            for batch in batches(len(trials), n_workers):
-                share = n_workers // len(trials[batch])
-                with self._one_thread_each(len(trials[batch])):
-                    done = run_each(self._try, trials[batch], share, n_jobs=self.n_jobs)
-                for (_, _, test), result in zip(trials[batch], done, strict=True):
-                    predicted[test], confidences[test] = result
-                bar.update(len(done))
+            for (_, _, test), result in zip(trials, self._try_each(trials, bar), strict=True):
+                predicted[test], confidences[test] = result.values, result.confidences
         return predicted, confidences, tunings
 
-    def _try(self, trial: tuple[dict[str, Any], IntArray, IntArray], n_jobs: int) -> Any:
+    def _search(self, splits: list[Split], bar: tqdm) -> FloatArray:
+        """Give (n_splits, 3, n_settings, n_curves): whether a curve counts, its error and loss."""
+        settings = self.settings
+        scores = np.zeros((len(splits), 3, len(settings), len(self.curves)))
+        places = [
+            (index, rank)
+            # The slowest go first, so that the workers finish together.
+            for rank in sorted(range(len(settings)), key=lambda k: -_effort(settings[k]))
+            for index, (train, test) in enumerate(splits)
+            if len(test) and len(np.unique(self.targets[train])) > 1
+        ]
+        bar.update(len(splits) * len(settings) - len(places))
+        trials = [(settings[rank], *splits[index]) for index, rank in places]
+        for (index, rank), result in zip(places, self._try_each(trials, bar), strict=True):
+            scores[index, :, rank][:, splits[index][1]] = result.scores
+        return scores
+
+    def _try_each(self, trials: list[_Trial], bar: tqdm) -> list[_Predictions]:
+        """Give each worker a fit of its own, and let those that are left over share them all."""
+        n_workers, results = effective_n_jobs(self.n_jobs), []
+        n_alone = len(trials) - len(trials) % n_workers
+        for some in filter(None, (trials[:n_alone], trials[n_alone:])):
+            share = max(n_workers // len(some), 1)
+            for result in iterate_each(self._try, some, share, n_jobs=self.n_jobs):
+                results.append(result)
+                bar.update()
+        return results
+
+    def _try(self, trial: _Trial, n_jobs: int) -> _Predictions:
         setting, train, test = trial
         model = clone(self.estimator).set_params(**setting, n_jobs=n_jobs)
         with progress_bars(False):
             model.fit(self._take(train), self.targets[train], **self._fit_params(train))
-            if not is_classifier(model):
-                return model.predict(self._take(test)), np.nan
-            probabilities = model.predict_proba(self._take(test))
-        return model.classes_[probabilities.argmax(axis=1)], probabilities.max(axis=1)
-
-    def _search(self, split: Split, parts: IntArray, bar: tqdm) -> FloatArray:
-        """Total each setting's results in each part of the test rows: (n_parts, 3, n_settings)."""
-        train, test = split
-        n_parts, n_settings = parts.max() + 1, len(self.settings)
-        if not len(test) or len(np.unique(self.targets[train])) < 2:
-            bar.update(n_settings)
-            return np.zeros((n_parts, len(_TOTALS), n_settings))
-        search = GridSearchCV(
-            clone(self.estimator).set_params(n_jobs=1),
-            self.grid,
-            scoring=partial(_total_losses, parts=parts[test], n_parts=n_parts),
-            cv=[split],
-            refit=False,
-            error_score="raise",
-            n_jobs=self.n_jobs,
-        )
-        with (
-            parallel_config(prefer="threads"),
-            config_context(enable_metadata_routing=False),
-            progress_bars(False),
-            self._one_thread_each(n_settings),
-        ):
-            results = search.fit(self.curves, self.targets, **self._fit_params(...)).cv_results_
-        bar.update(n_settings)
-        return np.array(
-            [[results[f"mean_test_{name} {part}"] for name in _TOTALS] for part in range(n_parts)]
-        )
+            return _predict(model, self._take(test), self.targets[test])
 
     def _as_tuning(self, totals: Any) -> Tuning:
         errors, losses = totals[1:] / np.where(totals[0], totals[0], np.nan)
@@ -118,34 +110,29 @@ class Study:
             return Tuning(self.settings, errors, losses)
         return Tuning(self.settings, np.sqrt(errors), np.log(np.maximum(errors, 1e-300)) / 2)
 
-    def _fit_params(self, rows: Any) -> dict[str, Any]:
+    def _fit_params(self, rows: IntArray) -> dict[str, Any]:
         takes_groups = has_fit_parameter(self.estimator, "curve_groups")
         return {"curve_groups": self.groups[rows]} if takes_groups else {}
 
     def _take(self, rows: IntArray) -> list[FloatArray]:
         return [self.curves[row] for row in rows]
 
-    def _one_thread_each(self, n_fits: int) -> Any:
-        return threadpool_limits(1 if min(n_fits, effective_n_jobs(self.n_jobs)) > 1 else None)
-
     def _bar(self, title: str, n_fits: int) -> tqdm:
         return tqdm(total=n_fits, desc=title, unit="fit", disable=not self.progress)
 
 
-def _total_losses(
-    model: Any, curves: list[FloatArray], truth: np.ndarray, *, parts: IntArray, n_parts: int
-) -> dict[str, float]:
-    """Score a model for a search. Classes that it never saw say nothing about its settings."""
-    if is_classifier(model):
-        probabilities, is_true = model.predict_proba(curves), truth[:, None] == model.classes_
-        counted = is_true.any(axis=1)
-        errors = model.classes_[probabilities.argmax(axis=1)] != truth
-        losses = -np.log(np.maximum((probabilities * is_true).sum(axis=1), _LEAST_PROBABILITY))
-    else:
-        counted = np.ones(len(truth), bool)
-        errors = losses = (model.predict(curves) - truth) ** 2
-    return {
-        f"{name} {part}": total
-        for name, values in zip(_TOTALS, (1, errors, losses), strict=True)
-        for part, total in enumerate(np.bincount(parts, counted * values, n_parts))
-    }
+def _effort(setting: dict[str, Any]) -> int:
+    return setting["n_points"] * (2 + setting["mirror"])
+
+
+def _predict(model: Any, curves: list[FloatArray], truth: np.ndarray) -> _Predictions:
+    if not is_classifier(model):
+        values = model.predict(curves)
+        squares = (values - truth) ** 2
+        return _Predictions(values, np.nan, np.stack([np.ones(len(truth)), squares, squares]))
+    probabilities, is_true = model.predict_proba(curves), truth[:, None] == model.classes_
+    values = model.classes_[probabilities.argmax(axis=1)]
+    losses = -np.log(np.maximum((probabilities * is_true).sum(axis=1), _LEAST_PROBABILITY))
+    # Classes that the model never saw say nothing about its settings.
+    scores = is_true.any(axis=1) * np.stack([np.ones(len(truth)), values != truth, losses])
+    return _Predictions(values, probabilities.max(axis=1), scores)

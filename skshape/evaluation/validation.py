@@ -19,6 +19,8 @@ from skshape.evaluation.sample import Sample, TooFewToValidateError, check_train
 from skshape.evaluation.study import Study
 from skshape.io import Shapes
 
+_ENOUGH_TO_HALVE = 1000  # curves, of which half rank the settings as two thirds would
+
 
 class _Classes(NamedTuple):
     estimator: SE3MarkovClassifier
@@ -163,7 +165,7 @@ def tune(
     ----------
     X, y, estimator, groups, n_points, mirror, random_state, n_jobs, progress
     n_folds : int, optional
-        By default 3, or fewer if there are fewer pictures.
+        By default 3, or 2 if there are 1,000 curves or more, or only two pictures.
 
     Returns
     -------
@@ -177,5 +179,6 @@ def tune(
     """
     classes = _Classes.of(X, y, estimator, groups)
     classes.sample.check_classes(classes.names, classes.codes, classes.grouping)
-    folds = classes.fold(n_folds, 3, check_random_state(random_state))
+    usual = 2 if len(classes.codes) >= _ENOUGH_TO_HALVE else 3
+    folds = classes.fold(n_folds, usual, check_random_state(random_state))
     return classes.study(n_jobs, progress, n_points=n_points, mirror=mirror).tune(folds)

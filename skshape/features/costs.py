@@ -10,7 +10,7 @@ from skshape.features.chains import choose_candidates, match_members, mean_curve
 from skshape.features.pooling import choose_prototypes, nearest_distances
 from skshape.features.training import TrainingSet
 from skshape.features.views import Views, alter, count_views
-from skshape.threads import batches, run_each
+from skshape.threads import batches, even_batches, lone_blas, run_each
 
 NOISE = 0.01  # a cost that sampling alone can cause
 _FINE_LAGS = np.array([2, 4, 8, 16]) / 256  # octaves, from the dense samples to the usual lags
@@ -93,7 +93,7 @@ class CostFeatures(NamedTuple):
         self, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None
     ) -> FloatArray:
         """Sample and `transform` any number of checked curves."""
-        groups = [curves[batch] for batch in batches(len(curves), comparison.batch_size)]
+        groups = [curves[cut] for cut in even_batches(len(curves), 2 * comparison.batch_size)]
         return np.concatenate(run_each(_transform, groups, self, comparison, n_jobs=n_jobs))
 
 
@@ -157,7 +157,7 @@ def _fit_chains(
         matched = descriptors[(*rows, places % paths.shape[-1])]
         residuals.append(matched[:, 1:] - matched[:, :1])
     whitening = fit_whitening(np.stack(residuals))
-    means = mean_curves(points[members, readings], paths, comparison.closed)
+    means = mean_curves(points[members, readings], paths, comparison.closed, n_jobs)
     sizes = np.exp(np.log(samples.sizes[members]).mean(axis=1))
     described = []
     for view, own in enumerate(np.resize(np.arange(n_seeds), (n_views, min(n_chains, n_seeds)))):
@@ -192,6 +192,7 @@ def _fit_references(
     )
 
 
+@lone_blas
 def fit_cost_features(
     views: Views,
     training: TrainingSet,
@@ -204,7 +205,7 @@ def fit_cost_features(
     costs = np.empty((len(rows), layer._axes()["n_costs"]), np.float32)
     chunks = batches(len(rows), 64 * comparison.batch_size)  # so that nothing is held twice
     for chunk in chunks:
-        cuts = batches(len(rows[chunk]), comparison.batch_size)
+        cuts = even_batches(len(rows[chunk]), 2 * comparison.batch_size)
         groups = [views.take(rows[chunk][cut]) for cut in cuts]
         np.concatenate(run_each(_costs, groups, layer, comparison, n_jobs=n_jobs), out=costs[chunk])
     # A prototype costs nothing against the curve that it came from. That is raised to half of the

@@ -9,7 +9,7 @@ from skshape.arrays import BoolArray, FloatArray
 from skshape.curves import Samples
 from skshape.curves.polygons import Polygons
 from skshape.features.gaps import close_gaps
-from skshape.threads import batches, run_each
+from skshape.threads import even_batches, run_each
 
 OVERSAMPLING = 4  # of the dense samples, which at the default n_points then show a serrated margin
 _LEAST_VARIANCE = 0.003  # of the total, so that a line is not blown up into a blob
@@ -61,7 +61,7 @@ class Views(NamedTuple):
         cls, curves: list[FloatArray], n_dense: int, comparison: Comparison, n_jobs: int | None
     ) -> "Views":
         """Sample the views of checked curves."""
-        groups = [curves[batch] for batch in batches(len(curves), 64)]
+        groups = [curves[batch] for batch in even_batches(len(curves), 128)]
         parts = run_each(_sample_views, groups, n_dense, comparison, n_jobs=n_jobs)
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -1,6 +1,9 @@
 """Find the mean of a sample by registering the curves with it until it stops moving."""
 
+from typing import NamedTuple
+
 import numpy as np
+from joblib import effective_n_jobs
 
 from skshape.alignment.comparison import Comparison, first_least
 from skshape.alignment.registration.landmarks import choose_anchors
@@ -24,7 +27,7 @@ from skshape.threads import batches, run_each
 
 _MOST_CURVES = 500  # that shape a template
 _N_SEEDS = 3
-_MOST_ROUNDS = 50
+_MOST_ROUNDS, _ROUNDS_AT_ONCE = 50, 5
 _MOST_ELASTIC_ROUNDS = 8
 _CHANCE = 4.0  # times the squared error: the asymmetry that is put down to chance
 _TOLERANCE = 1e-4  # of a mean's size
@@ -63,18 +66,24 @@ def _without_chance_asymmetry(mean: FloatArray, squared_error: float) -> FloatAr
     return mean - lean * min(_CHANCE * squared_error / (np.square(lean).sum() + 1e-300), 1)
 
 
-def _settle(
-    template: Template, guides: FloatArray, places: FloatArray | None
-) -> tuple[Template, float]:
-    """Iterate the rigid mean. Give it, and the curves' mean misfit.
+class _Trial(NamedTuple):
+    """A rigid mean on its way from one seed."""
+
+    template: Template
+    rounds_left: int = _MOST_ROUNDS
+    misfit: float = np.inf  # the curves' mean
+
+
+def _settle(trial: _Trial, guides: FloatArray, places: FloatArray | None) -> _Trial:
+    """Iterate the rigid mean for a few rounds.
 
     A curve that fits nearly as well two ways round counts both ways. Otherwise each would hold
     the mean to the way that it first happened to fall.
     """
-    for _ in range(_MOST_ROUNDS):
+    template, n_rounds = trial.template, min(trial.rounds_left, _ROUNDS_AT_ONCE)
+    for _ in range(n_rounds):
         starts = template.find_starts(guides, places, hedge=True)
-        matched = starts.read(guides, template.comparison.closed)
-        mean = standardize(np.tensordot(starts.weights, matched, 1))[0]
+        mean = standardize(starts.total(guides, template.comparison.closed))[0]
         held = starts.weights * (np.abs(turn_angles(starts.rotations)) <= UPRIGHT_TURN)
         if template.upright and held.any():  # it stands as the curves do on average
             mean = mean @ nearest_rotations(np.tensordot(held, starts.rotations, 1))
@@ -83,8 +92,8 @@ def _settle(
         was_slack = template.upright and template.hold.slack > 2 * misfit
         template = template._replace(rigid_mean=mean, hold=template.hold._replace(slack=misfit))
         if change < _TOLERANCE and not was_slack:
-            break
-    return template, misfit
+            return _Trial(template, 0, misfit)
+    return _Trial(template, trial.rounds_left - n_rounds, misfit)
 
 
 def _fit_rigid(
@@ -97,10 +106,17 @@ def _fit_rigid(
         if places is not None:  # a seed must have its landmarks where the anchors are
             starts = blank._replace(rigid_mean=guides[0]).find_starts(guides[:1], places[:1])
             seeds = standardize(starts.read(guides[:1], closed) @ starts.rotations)[0]
-        trials += [blank._replace(rigid_mean=seed) for seed in seeds]
-    results = run_each(_settle, trials, guides, places, n_jobs=n_jobs)
-    groups = [results[rows] for rows in batches(len(results), len(seeds))]
-    return [own[first_least(np.array([100 * misfit for _, misfit in own]))] for own in groups]
+        trials += [_Trial(blank._replace(rigid_mean=seed)) for seed in seeds]
+    # The trials take turns, since three would keep one of two workers idle for half of the time.
+    while going := [rank for rank, trial in enumerate(trials) if trial.rounds_left]:
+        going.sort(key=lambda rank: -trials[rank].rounds_left)
+        del going[effective_n_jobs(n_jobs) :]
+        done = run_each(_settle, [trials[rank] for rank in going], guides, places, n_jobs=n_jobs)
+        for rank, trial in zip(going, done, strict=True):
+            trials[rank] = trial
+    groups = [trials[rows] for rows in batches(len(trials), len(seeds))]
+    best = [own[first_least(np.array([100 * trial.misfit for trial in own]))] for own in groups]
+    return [(trial.template, trial.misfit) for trial in best]
 
 
 def _from_farthest_point(mean: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ from skshape.alignment.comparison import Comparison
 from skshape.alignment.registration.splines import even_positions, interpolate, read_curves
 from skshape.arrays import FloatArray
 from skshape.curves import Samples, sample_curves
-from skshape.threads import batches, run_each
+from skshape.threads import even_batches, run_each
 
 _LEAST_EDGES = 128
 _GUIDE_HARMONIC = 32
@@ -93,7 +93,7 @@ class SmoothCurves(NamedTuple):
         cls, samples: Samples, comparison: Comparison, n_jobs: int | None = None
     ) -> "SmoothCurves":
         """Smooth evenly sampled curves. Coarse ones are filled in by a spline."""
-        groups = map(samples.take, batches(len(samples.points), 128))
+        groups = map(samples.take, even_batches(len(samples.points), 256))
         parts = run_each(_smooth, groups, comparison, n_jobs=n_jobs)
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -102,7 +102,7 @@ class SmoothCurves(NamedTuple):
         cls, curves: list[FloatArray], comparison: Comparison, n_jobs: int | None = None
     ) -> "SmoothCurves":
         """Sample and smooth checked curves, a batch at a time."""
-        groups = [curves[rows] for rows in batches(len(curves), 128)]
+        groups = [curves[rows] for rows in even_batches(len(curves), 256)]
         parts = run_each(_sample_and_smooth, groups, comparison, n_jobs=n_jobs)
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -8,7 +8,7 @@ from scipy import fft
 from skshape.alignment.comparison import Comparison
 from skshape.alignment.registration.peaks import TIE, find_peaks
 from skshape.alignment.registration.smoothing import low_pass_gains, standardize
-from skshape.alignment.registration.splines import even_positions, read_curves
+from skshape.alignment.registration.splines import add_mapped, even_positions, read_curves
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.se3.motions import nearest_rotations
 
@@ -44,8 +44,20 @@ class Starts(NamedTuple):
 
     def read(self, guides: FloatArray, closed: bool) -> FloatArray:
         """Give the matched points, turned to face the mean."""
-        turns = with_reflections(self.rotations, self.mirrored).swapaxes(1, 2).copy()
-        return read_curves(guides[self.curves], self.positions, closed) @ turns
+        return self._add_up(guides, closed, np.ones(len(self.curves)), np.arange(len(self.curves)))
+
+    def total(self, guides: FloatArray, closed: bool) -> FloatArray:
+        """Give the weighted sum of what `read` gives."""
+        return self._add_up(guides, closed, self.weights, np.zeros(len(self.curves), np.int64))[0]
+
+    def _add_up(
+        self, guides: FloatArray, closed: bool, weights: FloatArray, targets: IntArray
+    ) -> FloatArray:
+        turns = with_reflections(self.rotations, self.mirrored).swapaxes(1, 2)
+        arrays = guides, self.curves, self.positions, weights[:, None, None] * turns
+        totals = np.zeros((targets.max() + 1, self.positions.shape[1], guides.shape[2]))
+        add_mapped(*(np.require(each, None, "CW") for each in arrays), closed, targets, totals)
+        return totals
 
 
 def with_reflections(matrices: FloatArray, mirrored: BoolArray) -> FloatArray:

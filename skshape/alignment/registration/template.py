@@ -31,7 +31,7 @@ from skshape.alignment.warping import fit_rotations
 from skshape.arrays import BoolArray, FloatArray, IntArray
 from skshape.compiling import require_alike
 from skshape.curves import Samples
-from skshape.threads import batches, run_each
+from skshape.threads import even_batches, run_each
 
 _PATH_MARGIN = 0.9  # a warp begun from a path must cost less than this share of the other
 
@@ -187,7 +187,7 @@ class Template(NamedTuple):
             anchored_positions(places, self.anchors, self.comparison, curves.guides.shape[2])
         tasks = [
             (curves.take(rows), None if places is None else places[rows])
-            for rows in batches(len(curves.guides), 128)
+            for rows in even_batches(len(curves.guides), 256)
         ]
         return Registration.join(run_each(self._register_batch, tasks, n_jobs=n_jobs))
 
