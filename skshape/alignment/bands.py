@@ -5,6 +5,7 @@ The band is sixteen points wide, one in each lane, which is a coarse step or mor
 
 import numpy as np
 
+from skshape.alignment.viterbi import best_step
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import inner_kernel, kernel
 from skshape.compiling.lanes import N_LANES, add_square, load, smaller, spread, square_root, store
@@ -13,7 +14,7 @@ _HALF = N_LANES // 2
 _MARGIN = 4  # of infinities beside each row's totals; a band moves by at most 2 in a row
 
 
-def coarsen(descriptors: FloatArray, anchored: bool) -> FloatArray:
+def thin_out(descriptors: FloatArray, anchored: bool) -> FloatArray:
     """Keep evenly spaced points of (..., n_points, n_features), for the first match."""
     n_points = descriptors.shape[-2]
     count = max(64, -(-n_points // _HALF))
@@ -86,12 +87,9 @@ def _trace_back(
 ) -> None:
     path[len(path) - 1] = starts[len(path) - 1] + lane
     for row in range(len(path) - 1, 0, -1):
-        best, stride, level = np.inf, 1, _MARGIN + path[row] - starts[row - 1]
-        for trial in (1, 0, 2):
-            total = totals[row - 1, level - trial] + (0.0 if trial == 1 else penalty)
-            if total < best:
-                best, stride = total, trial
-        path[row - 1] = path[row] - stride
+        above, level = totals[row - 1], _MARGIN + path[row] - starts[row - 1]
+        change = best_step(above[level - 1], above[level], above[level - 2], penalty)[1]
+        path[row - 1] = path[row] - 1 - change
 
 
 @kernel
@@ -105,7 +103,7 @@ def refine(
 ) -> FloatArray:
     """Give the mean cost per point of matching each query with each of ``others``, `by_feature`.
 
-    ``coarse`` (n_queries, n_others, n_coarse) are the paths between what `coarsen` kept. If
+    ``coarse`` (n_queries, n_others, n_coarse) are the paths between what `thin_out` kept. If
     ``paths`` is not empty, it takes the fine paths of the last query, which go round exactly once.
     """
     n_queries, n_points, _ = queries.shape

@@ -8,7 +8,7 @@ import numpy as np
 from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_blocks, match_costs, match_paths
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import require_alike
+from skshape.compiling import contiguous, require_alike
 from skshape.curves import Samples
 from skshape.curves.arranging import Arranged, arrange
 from skshape.curves.pixels import PixelFilter
@@ -153,8 +153,8 @@ class Comparison(NamedTuple):
 
     def costs(self, queries: FloatArray, gallery: FloatArray) -> FloatArray:
         """Match descriptors (..., n_points, n_features) with a gallery: (..., n_gallery)."""
-        flat = np.require(queries, np.float32, ["C", "W"]).reshape(-1, *queries.shape[-2:])
-        gallery = np.require(gallery, np.float32, ["C", "W"])
+        flat = contiguous(queries, np.float32).reshape(-1, *queries.shape[-2:])
+        gallery = contiguous(gallery, np.float32)
         require_alike(flat.shape[1:], gallery.shape[1:])
         return match_costs(flat, gallery, *self._rules()).reshape(*queries.shape[:-2], len(gallery))
 
@@ -162,7 +162,7 @@ class Comparison(NamedTuple):
         self, queries: FloatArray, gallery: FloatArray, blocks: list[tuple[slice, slice]]
     ) -> list[FloatArray]:
         """Give the `costs` of each block: some of the queries and some of the gallery."""
-        queries, gallery = (np.require(each, np.float32, "CW") for each in (queries, gallery))
+        queries, gallery = (contiguous(each, np.float32) for each in (queries, gallery))
         return match_blocks(queries, gallery, blocks, *self._rules())
 
     def paths(self, template: FloatArray, readings: FloatArray) -> tuple[IntArray, IntArray]:
@@ -180,5 +180,5 @@ class Comparison(NamedTuple):
 
     def pair_paths(self, queries: FloatArray, others: FloatArray) -> IntArray:
         """Give the point of each of ``others`` for each point of its query, or of the only one."""
-        queries, others = (np.require(each, np.float32, ["C", "W"]) for each in (queries, others))
+        queries, others = (contiguous(each, np.float32) for each in (queries, others))
         return match_paths(queries, others, *self._rules())

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import empty, inner_kernel, kernel, require_alike
+from skshape.compiling import contiguous, empty, inner_kernel, kernel, require_alike
 from skshape.compiling.lanes import N_DOUBLES, load, sum_lanes
 from skshape.compiling.points import cross, dot, norm, point
 from skshape.se3.translations import fill_step_translations
@@ -146,7 +146,7 @@ def describe_points(
     weights = lags**-_SHORT_FIRST / np.linalg.norm(lags**-_SHORT_FIRST)
     offsets = np.zeros((2, 2 * n_dims - 2, n_points + N_DOUBLES))
     features = np.empty((n_curves, n_points, 2 * n_dims * len(lags) - 2), np.float32)
-    curves = np.require(curves, np.float64, "CW")
+    curves = contiguous(curves, np.float64)
     _describe(curves, order, lags, weights, bool(closed), bool(local), offsets, features)
     return features
 

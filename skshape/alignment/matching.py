@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skshape.alignment.bands import by_feature, coarsen, refine
+from skshape.alignment.bands import by_feature, refine, thin_out
 from skshape.alignment.rounding import (
     COST_UNITS,
     Operands,
@@ -102,7 +102,7 @@ def _match_in_bands(
 ) -> FloatArray:
     if len(cuts := batches(len(gallery), 4 * N_LANES)) > 1:  # which stay in the cache
         return np.hstack([_match_in_bands(queries, gallery[c], penalty, anchored) for c in cuts])
-    asked, kept = (coarsen(each, anchored) for each in (queries, gallery))
+    asked, kept = (thin_out(each, anchored) for each in (queries, gallery))
     paths = np.empty((2, len(queries), *kept.shape[:2]), np.int64)
     _trace_rounded(*round_descriptors(asked, kept), rounded_tolls(penalty), anchored, paths)
     rest = penalty, anchored, np.empty((0, 0), np.int64)
@@ -169,7 +169,7 @@ def match_paths(
     """
     if queries.shape[1] <= MOST_MATCHED_WHOLE:
         return _match_paths(queries, others, np.array([0, penalty, np.inf], np.float32), anchored)
-    coarse = match_paths(coarsen(queries, anchored), coarsen(others, anchored), penalty, anchored)
+    coarse = match_paths(thin_out(queries, anchored), thin_out(others, anchored), penalty, anchored)
     paths, runs = np.empty(others.shape[:2], np.int64), by_feature(others)
     for query, own in enumerate(batches(len(others), len(others) // len(queries))):
         refine(queries[query, None], runs[own], coarse[None, own], penalty, anchored, paths[own])

@@ -31,23 +31,16 @@ _FARTHEST = 8.0 * _UNITS  # between origins, lest sums overflow: a size ratio of
 _LIMIT = 2**14 - 1  # far beyond any descriptor, and its double fits an int16 too
 
 
-class Rounded(NamedTuple):
-    """Descriptors as integers."""
-
-    numbers: IntArray  # int16 (n_curves, n_points, 2 * n_pairs), less the origins
-    origins: FloatArray  # (n_curves, 2 * n_pairs), whole numbers
-
-    @classmethod
-    def of(cls, descriptors: FloatArray) -> "Rounded":
-        """Round float32 (n_curves, n_points, n_features)."""
-        if descriptors.shape[2] % 2:
-            descriptors = np.concatenate([descriptors, np.zeros_like(descriptors[..., :1])], axis=2)
-        whole = descriptors * np.float32(_UNITS)
-        firsts = np.rint(whole, out=whole)[:, 0]
-        origins = firsts * (np.abs(firsts).max(axis=1, keepdims=True) > _NEAR * _UNITS)
-        if origins.any():
-            whole -= origins[:, None]
-        return cls(whole.clip(-_LIMIT, _LIMIT, out=whole).astype(np.int16), origins)
+def _round(descriptors: FloatArray) -> tuple[IntArray, FloatArray]:
+    """Give int16 (n_curves, n_points, 2 * n_pairs), and the origins that they are counted from."""
+    if descriptors.shape[2] % 2:
+        descriptors = np.concatenate([descriptors, np.zeros_like(descriptors[..., :1])], axis=2)
+    whole = descriptors * np.float32(_UNITS)
+    firsts = np.rint(whole, out=whole)[:, 0]
+    origins = firsts * (np.abs(firsts).max(axis=1, keepdims=True) > _NEAR * _UNITS)
+    if origins.any():
+        whole -= origins[:, None]
+    return whole.clip(-_LIMIT, _LIMIT, out=whole).astype(np.int16), origins
 
 
 class Operands(NamedTuple):
@@ -67,10 +60,10 @@ Origins = tuple[FloatArray, FloatArray] | None  # the queries' and the gallery's
 
 def round_descriptors(queries: FloatArray, gallery: FloatArray) -> tuple[Operands, Origins]:
     """Prepare two arrays of float32 (n_curves, n_points, n_features) for `fill_rounded_costs`."""
-    (asked, *origins), (kept, *others) = Rounded.of(queries), Rounded.of(gallery)
+    (asked, origins), (kept, others) = _round(queries), _round(gallery)
     squares = np.einsum("cpf,cpf->cp", asked, asked, dtype=np.int32)
     operands = Operands((-2 * asked).view(np.int32), squares, kept.view(np.int32))
-    return operands, (*origins, *others) if origins[0].any() or others[0].any() else None
+    return operands, (origins, others) if origins.any() or others.any() else None
 
 
 class Tile(NamedTuple):

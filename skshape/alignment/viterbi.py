@@ -79,18 +79,21 @@ def lap_cost(
 
 
 @inner_kernel
+def best_step(even: float, shorter: float, longer: float, toll: float) -> tuple[float, int]:
+    """Give the least total that a step can come from, and by how much it is longer than even."""
+    best, change = (shorter + toll, -1) if shorter + toll < even else (np.float64(even), 0)
+    return (longer + toll, 1) if longer + toll < best else (best, change)
+
+
+@inner_kernel
 def _trace_back(totals: np.ndarray, lane: int, last: int, toll: float, path: IntArray) -> None:
     """Follow kept totals from column ``last`` of the last row. Columns are not wrapped."""
     n_points = len(path)
     path[n_points - 1] = last
     column = last % n_points
     for row in range(n_points - 1, 0, -1):
-        best, stride = np.inf, 1
-        for trial in (1, 0, 2):
-            source = column - trial if column >= trial else column - trial + n_points
-            total = totals[row * n_points + source, lane] + (0.0 if trial == 1 else toll)
-            if total < best:
-                best, stride = total, trial
+        above = totals[row * n_points : (row + 1) * n_points, lane]
+        stride = 1 + best_step(above[column - 1], above[column], above[column - 2], toll)[1]
         column = column - stride if column >= stride else column - stride + n_points
         path[row - 1] = path[row] - stride
 

@@ -1,5 +1,5 @@
 """What numba kernels are made with."""
 
-from skshape.compiling.kernels import empty, inner_kernel, kernel, require_alike
+from skshape.compiling.kernels import contiguous, empty, inner_kernel, kernel, require_alike
 
-__all__ = ["empty", "inner_kernel", "kernel", "require_alike"]
+__all__ = ["contiguous", "empty", "inner_kernel", "kernel", "require_alike"]

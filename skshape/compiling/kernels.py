@@ -1,8 +1,8 @@
 """The one way that kernels are compiled.
 
 numba optimises each function and makes machine code of it, and then does both again within every
-function that calls it. Here a kernel that another one calls is only translated, and the work is
-done once, for the kernel that Python called.
+function that calls it. Here a kernel that another one calls is only translated, and that work is
+done once, for the kernel that Python called. Kernels call kernels with positional arguments alone.
 """
 
 import gc
@@ -12,6 +12,7 @@ from functools import cache, wraps
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba import extending, types
 from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
@@ -25,11 +26,15 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _Whole(JITCodeLibrary):
+    """The code of a kernel that Python calls. Optimising it as a whole is enough."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self.codegen._data_layout
 
 
 class _Part(_Whole):
+    """Code that is only ever linked into other code."""
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -42,7 +47,7 @@ class _Compiler(compiler.Compiler):
         self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         was_collecting = gc.isenabled()
-        gc.disable()
+        gc.disable()  # or the compiler's many small objects set it off again and again
         try:
             return super().compile_extra(function)
         finally:
@@ -52,7 +57,8 @@ class _Compiler(compiler.Compiler):
 
 @cache
 def _translate(function: Callable[..., Any], kinds: tuple[Any, ...], counts: bool) -> Any:
-    flags = compiler.Flags()
+    """Turn a function into LLVM's language. It ``counts`` references if it may make arrays."""
+    flags: Any = compiler.Flags()
     cpu_target.options.parse_as_flags(flags, _OPTIONS | {"nopython": True, "_nrt": counts})
     flags.no_compile = flags.no_cpython_wrapper = True
     contexts = cpu_target.typing_context, cpu_target.target_context
@@ -130,6 +136,13 @@ def empty(_: Any, shape: Any, dtype: Any) -> Any:
         return array._getvalue()
 
     return kind(types.UniTuple(types.intp, len(shape)), dtype), emit
+
+
+def contiguous(array: Any, dtype: Any) -> Any:
+    """Give an array in the one form that kernels are compiled for, copying only if it must."""
+    if type(array) is np.ndarray and array.dtype == dtype and array.flags.carray:
+        return array  # which np.require takes longer to see than many kernels run
+    return np.require(array, dtype, ["C", "W", "A", "E"])
 
 
 def require_alike(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import empty, inner_kernel, kernel
 from skshape.compiling.points import (
-    Point,
     cross,
     dot,
     norm,
@@ -18,7 +17,14 @@ from skshape.compiling.points import (
     vertex_at,
 )
 from skshape.curves.cleaning import copy_clean
-from skshape.curves.polygons import Polygons, centre_polygon, handedness, path_lengths, polygon_at
+from skshape.curves.polygons import (
+    Polygons,
+    centre_polygon,
+    handedness,
+    path_lengths,
+    point_along,
+    polygon_at,
+)
 
 TIE = 1e-6  # in RMS radii: above the rounding of a curve that lies 1e8 radii from the origin
 _OUTERMOST = 0.9  # of the largest squared radius: corners beyond it compete for the start
@@ -38,17 +44,6 @@ class Arranged(NamedTuple):
 
 
 @inner_kernel
-def _point_along(vertices: FloatArray, lengths: FloatArray, position: float) -> Point:
-    tail, head = 0, len(lengths) - 1
-    while head - tail > 1:
-        middle = (tail + head) >> 1
-        tail, head = (middle, head) if lengths[middle] <= position else (tail, middle)
-    share = (position - lengths[tail]) / (lengths[head] - lengths[tail] + 1e-300)
-    start = point_at(vertices, tail)
-    return start + share * (vertex_at(vertices, head) - start)
-
-
-@inner_kernel
 def _sign(
     vertices: FloatArray, lengths: FloatArray, size: float, start: int, way: int, terms: FloatArray
 ) -> None:
@@ -56,7 +51,7 @@ def _sign(
     first = second = third = lift = point(0, 0, vertices.shape[1] == 2)
     for rank in range(len(_PROBES) - 1, -1, -1):
         position = (lengths[start] + way * _PROBES[rank] * lengths[-1]) % lengths[-1]
-        probe = 1 / size * _point_along(vertices, lengths, position)
+        probe = 1 / size * point_along(vertices, lengths, position)[0]
         terms[rank] = dot(probe, probe)
         first, second, third = probe + lift, first, second
     terms[-2] = dot(first, cross(second, third))
@@ -128,9 +123,10 @@ def arrange(
     """Clean and centre checked curves, and choose their starts, as `sample_curves` says."""
     vertices, firsts, stops = given
     polygons = Polygons(np.empty_like(vertices), firsts, np.empty_like(stops))
-    centres, measures = np.empty((len(firsts), vertices.shape[1])), np.empty((3, len(firsts)))
-    arranged = Arranged(polygons, centres, *measures, np.empty_like(stops))
-    _arrange(given, *map(bool, (closed, reorder, directed, mirror)), arranged)
+    centres, ways = np.empty((len(firsts), vertices.shape[1])), np.empty_like(stops)
+    sizes, lengths, starts = np.empty((3, len(firsts)))
+    arranged = Arranged(polygons, centres, sizes, lengths, starts, ways)
+    _arrange(given, bool(closed), bool(reorder), bool(directed), bool(mirror), arranged)
     return arranged
 
 
@@ -156,10 +152,9 @@ def restart_in_phase(outline: FloatArray, n_marks: int) -> FloatArray:
             sines += sharpness * reach * math.sin(rate * lengths[row])
     # On a circle the phases cancel, and the start stays where it is.
     start = math.atan2(sines, cosines + 1e-3 * farthest) / rate % lengths[-1]
-    tail, restarted = 0, empty((count + 1, outline.shape[1]), np.float64)
-    while tail + 1 < count and lengths[tail + 1] <= start:
-        tail += 1
-    put_point(restarted, 0, _point_along(outline, lengths, start))
+    first, tail = point_along(outline, lengths, start)
+    restarted = empty((count + 1, outline.shape[1]), np.float64)
+    put_point(restarted, 0, first)
     for row in range(1, count + 1):
         put_point(restarted, row, vertex_at(outline, tail + row))
     return restarted

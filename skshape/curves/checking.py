@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.arrays import Curves, FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import contiguous, kernel
 from skshape.compiling.lanes import sum_lanes
 from skshape.compiling.points import dot, point, point_at
 from skshape.curves.crossings import count_crossings
@@ -140,7 +140,7 @@ def as_vertices(curve: Any, name: str) -> FloatArray:
             if np.ma.is_masked(curve):
                 raise TypeError("some are masked; drop those rows")
             # One memory layout, so that each kernel is compiled once.
-            return np.require(vertices, np.float64, ["C", "W", "A"])
+            return contiguous(vertices, np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold real coordinates; {_EXPECTED}: {error}.") from error
     if vertices.size == 0:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from skshape.arrays import FloatArray
+from skshape.compiling import contiguous
 from skshape.curves.polygons import path_lengths
 from skshape.docstrings import parameters_of
 
@@ -40,7 +41,7 @@ def arc_lengths(curve: FloatArray, *, closed: bool) -> FloatArray:
     """
     if np.ndim(curve) != 2 or np.shape(curve)[1] not in (2, 3) or not len(curve):
         raise ValueError(f"curve must be (n_vertices, 2 or 3); got shape {np.shape(curve)}.")
-    return path_lengths(np.require(curve, np.float64, ["C", "W"]), bool(closed))
+    return path_lengths(contiguous(curve, np.float64), bool(closed))
 
 
 @parameters_of(as_path)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import empty, inner_kernel, kernel
+from skshape.compiling import contiguous, empty, inner_kernel, kernel
 from skshape.compiling.lanes import sum_lanes
 from skshape.compiling.points import (
     Point,
@@ -16,6 +16,7 @@ from skshape.compiling.points import (
     point,
     point_at,
     put_point,
+    vertex_at,
 )
 
 
@@ -33,7 +34,7 @@ class Polygons(NamedTuple):
             vertices, counts = curves.reshape(-1, curves.shape[2]), [curves.shape[1]] * len(curves)
         else:
             vertices, counts = np.concatenate(curves), [len(curve) for curve in curves]
-        return cls.cut(np.require(vertices, np.float64, "CW"), np.array(counts))
+        return cls.cut(contiguous(vertices, np.float64), np.array(counts))
 
     @classmethod
     def cut(cls, vertices: FloatArray, counts: IntArray) -> "Polygons":
@@ -67,6 +68,18 @@ def path_lengths(vertices: FloatArray, closed: bool) -> FloatArray:
         total, tail = total + norm(head - tail), head
         lengths[end] = total
     return lengths
+
+
+@inner_kernel
+def point_along(vertices: FloatArray, lengths: FloatArray, length: float) -> tuple[Point, int]:
+    """Give the point of a polygon that is so far along it, and the vertex before that."""
+    tail, head = 0, len(lengths) - 1
+    while head - tail > 1:
+        middle = (tail + head) >> 1
+        tail, head = (middle, head) if lengths[middle] <= length else (tail, middle)
+    share = (length - lengths[tail]) / (lengths[head] - lengths[tail] + 1e-300)
+    start = point_at(vertices, tail)
+    return start + share * (vertex_at(vertices, head) - start), tail
 
 
 @inner_kernel

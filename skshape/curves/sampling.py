@@ -119,8 +119,8 @@ def sample_arranged(
     points, mirrored = np.empty((n_curves, n_points, n_dims)), np.empty(n_curves, bool)
     samples = Samples(points, arranged.centres.copy(), arranged.sizes.copy(), mirrored)
     n_marks = (n_points if n_points % 2 else n_points // 2) * (in_phase and closed and reorder)
-    switches = map(bool, (closed, reorder, mirror and reorder))
-    _sample(arranged.polygons, *switches, int(n_marks), samples)
+    may_mirror = bool(mirror and reorder)
+    _sample(arranged.polygons, bool(closed), bool(reorder), may_mirror, int(n_marks), samples)
     return samples
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import empty, inner_kernel, kernel
+from skshape.compiling import contiguous, empty, inner_kernel, kernel
 from skshape.compiling.lanes import (
     N_LANES,
     add_square,
@@ -87,7 +87,7 @@ def close_gaps(outlines: FloatArray) -> Polygons:
 
     Of all the ways round that may jump narrow gaps, each result is the one that encloses most.
     """
-    outlines = np.require(outlines, np.float64, "CW")
+    outlines = contiguous(outlines, np.float64)
     n_curves, n_points, _ = outlines.shape
     edges = np.diff(outlines, axis=1, append=outlines[:, :1])
     spacings = np.sqrt(edges[..., 0] ** 2 + edges[..., 1] ** 2).mean(axis=1, keepdims=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import empty, inner_kernel, kernel, require_alike
+from skshape.compiling import contiguous, empty, inner_kernel, kernel, require_alike
 from skshape.compiling.lanes import (
     N_LANES,
     add_pair_products,
@@ -144,7 +144,7 @@ def _nearest_of_some(descriptors: FloatArray, prototypes: _Prototypes) -> FloatA
     curve = np.zeros((descriptors.shape[1], len(prototypes.centre)), np.float32)
     numbers = np.empty(curve.shape, np.uint16)
     nearest = np.empty((len(descriptors), len(prototypes.exact)), np.float32)
-    descriptors = np.require(descriptors, np.float32, "CW")
+    descriptors = contiguous(descriptors, np.float32)
     _nearest(descriptors, prototypes, curve, numbers, numbers.view(np.int32), nearest)
     return nearest
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import inner_kernel, kernel
+from skshape.compiling.points import coordinates
 from skshape.curves import Samples, drop_repeats_and_spurs
 from skshape.curves.evolution import evolve_points, sample_outlines
-from skshape.curves.polygons import handedness, path_lengths
+from skshape.curves.polygons import handedness, path_lengths, point_along
 from skshape.parts.cutting import (
     PROMINENCE,
     PartCount,
@@ -83,14 +84,9 @@ def _find_start(curve: FloatArray, lengths: FloatArray, samples: FloatArray) -> 
 @inner_kernel
 def read_at(curve: FloatArray, lengths: FloatArray, fraction: float) -> tuple[complex, int]:
     """Give the point of an outline at a fraction of its length, and the vertex before it."""
-    length, tail, head = fraction % 1 * lengths[-1], 0, len(curve)
-    while head - tail > 1:
-        middle = (tail + head) // 2
-        tail, head = (middle, head) if lengths[middle] <= length else (tail, middle)
-    share = (length - lengths[tail]) / (lengths[head] - lengths[tail] + 1e-300)
-    first = complex(curve[tail, 0], curve[tail, 1])
-    last = complex(curve[head % len(curve), 0], curve[head % len(curve), 1])
-    return first + share * (last - first), tail
+    found, tail = point_along(curve, lengths, fraction % 1 * lengths[-1])
+    x, y, _ = coordinates(found)
+    return complex(x, y), tail
 
 
 @kernel

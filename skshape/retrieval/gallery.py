@@ -41,11 +41,13 @@ class GalleryCodes(NamedTuple):
     novelties: Annotated[FloatArray, "n_gallery", "float32", "non-negative"]  # as the classifier's
 
 
-def round_embeddings(embeddings: FloatArray) -> tuple[IntArray, FloatArray, FloatArray]:
+def round_embeddings(
+    embeddings: FloatArray, dtype: type[np.signedinteger] = np.int8
+) -> tuple[IntArray, FloatArray, FloatArray]:
     """Give the ``digits``, ``units`` and ``half_squares`` of `GalleryCodes`."""
-    units = np.abs(embeddings).max(axis=1, initial=1e-12) / 127
+    units = np.abs(embeddings).max(axis=1, initial=1e-12) / np.iinfo(dtype).max
     digits = np.rint(embeddings / units[:, None])
-    return digits.astype(np.int8), units, np.square(digits).sum(axis=1) * units**2 / 2
+    return digits.astype(dtype), units, np.square(digits).sum(axis=1) * units**2 / 2
 
 
 class GalleryItems(NamedTuple):

@@ -10,7 +10,7 @@ from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import kernel
 from skshape.features.costs import describe_whitened
 from skshape.retrieval.blend import Blend
-from skshape.retrieval.gallery import GalleryCodes, GalleryItems
+from skshape.retrieval.gallery import GalleryCodes, GalleryItems, round_embeddings
 from skshape.threads import batches
 
 LARGEST_EXACT = 2000  # shapes, which take a query about 15 ms
@@ -44,8 +44,7 @@ def _scan(
 
 
 def _shortlists(queries: GalleryCodes, gallery: GalleryCodes, width: int) -> IntArray:
-    units = np.abs(queries.embeddings).max(axis=1, initial=1e-12) / (2**15 - 1)
-    asked = np.rint(queries.embeddings / units[:, None]).astype(np.int16)
+    asked, units, _ = round_embeddings(queries.embeddings, np.int16)
     kept = gallery.digits, gallery.units, gallery.half_squares
     rows = [least(_scan(own, unit, *kept), width) for own, unit in zip(asked, units, strict=True)]
     return np.sort(rows, axis=1)

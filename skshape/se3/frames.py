@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skshape.arrays import FloatArray
-from skshape.compiling import kernel
+from skshape.compiling import contiguous, kernel
 from skshape.docstrings import parameters_of
 from skshape.se3.motions import relative_pairs
 
@@ -88,7 +88,7 @@ def curve_to_frames(curves: FloatArray, *, closed: bool) -> FloatArray:
     """
     curves = np.asarray(curves)
     n_points, n_dims = curves.shape[-2:]
-    points = np.require(curves, np.float64, ["C", "W"]).reshape(-1, n_points, n_dims)
+    points = contiguous(curves, np.float64).reshape(-1, n_points, n_dims)
     frames = np.zeros((len(points), n_points, n_dims + 1, n_dims + 1))
     frames[..., 0, 0] = frames[..., n_dims, n_dims] = 1
     frames[..., :n_dims, n_dims] = points
@@ -152,7 +152,7 @@ def frames_to_steps(
     ahead = np.add.outer(np.arange(n_points if closed else n_points - 1), lags)
     here: Any = ahead - lags
     ahead = ahead % n_points if closed else np.minimum(ahead, n_points - 1)
-    flat = np.require(frames, np.float64, ["C", "W"]).reshape(-1, *frames.shape[-3:])
+    flat = contiguous(frames, np.float64).reshape(-1, *frames.shape[-3:])
     steps = relative_pairs(flat, flat, here.ravel(), ahead.ravel())
     return steps.reshape(frames.shape[:-3] + ahead.shape + frames.shape[-2:])
 

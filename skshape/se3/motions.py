@@ -11,7 +11,7 @@ from math import prod
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import contiguous, kernel
 from skshape.docstrings import parameters_of
 
 PLANAR_COORDINATES = np.array([2, 3, 4])
@@ -110,9 +110,7 @@ def _broadcast(pairs: Callable[..., FloatArray], one: FloatArray, other: FloatAr
     items = np.arange(min(prod(stack.shape[:-2]) for stack in stacks))
     if not prod(shape):
         return np.empty(shape)
-    groups = (
-        np.require(m, np.float64, ["C", "W"]).reshape(-1, len(items), *shape[-2:]) for m in stacks
-    )
+    groups = (contiguous(m, np.float64).reshape(-1, len(items), *shape[-2:]) for m in stacks)
     return pairs(*groups, items, items).reshape(shape)
 
 

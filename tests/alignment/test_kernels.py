@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from shapely import Polygon
 
 from skshape.alignment.descriptors import describe_points
-from skshape.alignment.matching import match_costs, match_paths
+from skshape.alignment.matching import match_blocks, match_costs, match_paths
 from skshape.alignment.warping import warp
 from skshape.curves import resample
 from skshape.features.gaps import close_gaps
@@ -79,6 +79,21 @@ def test_rounded_costs_survive_far_curves_far_from_the_origin(offset, rng):
     pairs = [[(cdist(q, g), cdist(g, q)) for g in gallery] for q in queries]
     expected = np.mean([[[plain_viterbi(c, 0.08) for c in p] for p in row] for row in pairs], 2)
     assert_allclose(match_costs(queries, gallery, 0.08, True), expected, rtol=2e-3, atol=3e-4)
+
+
+@pytest.mark.parametrize("n_points", [20, 160])
+@pytest.mark.parametrize("offset", [0, 5])
+def test_a_pair_costs_the_same_in_any_block_and_beside_any_other(n_points, offset, rng):
+    queries, gallery = rng.random((2, 21, n_points, 5), np.float32)
+    queries[10:, :, 0] += offset
+    gallery[15:, :, 0] += offset
+    blocks = [(slice(3), slice(2, 12)), (slice(8, 13), slice(1, 21))]
+    whole = match_costs(queries, gallery, 0.05, False)
+    for (rows, columns), block in zip(
+        blocks, match_blocks(queries, gallery, blocks, 0.05, False), strict=True
+    ):
+        assert (block == whole[rows, columns]).all()
+        assert (block == match_costs(queries[rows], gallery[columns], 0.05, False)).all()
 
 
 @pytest.mark.parametrize("n_points", [129, 300, 1024])
@@ -198,3 +213,31 @@ def test_narrow_gaps_are_closed_as_by_a_rolling_ball(width, is_closed):
     assert (expected > 3.9) == is_closed
     [closed] = close_gaps(resample(slit, 256, closed=True)[None]).as_list()
     assert_allclose(Polygon(closed).area, expected, atol=0.03)
+
+
+def slow_closing(outline):
+    n, (x, y) = len(outline), np.vstack([outline, outline[:1]]).T
+    spacing, ways = np.hypot(np.diff(x), np.diff(y)).mean(), [(0.0, [])]
+    for end in range(1, n + 1):
+        trials = [
+            (area + x[start] * y[end] - y[start] * x[end] - 1e-4 * (start < end - 1), start)
+            for start, (area, _) in enumerate(ways)
+            if start == end - 1
+            or np.hypot(x[end] - x[start], y[end] - y[start])
+            < min(0.25, spacing * (end - start) / 3) * (end - start <= n // 2)
+        ]
+        area, start = max(trials)
+        ways.append((area + 1e-4 * (start < end - 1), [*ways[start][1], start]))
+    return outline[ways[-1][1]]
+
+
+@pytest.mark.parametrize("n_points", [75, 128])
+def test_gaps_are_closed_by_the_way_that_encloses_most(n_points, rng):
+    angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
+    radii = 1.2 - rng.random((6, 60)) * (rng.random((6, 60)) < 0.1)
+    cracked = radii[..., None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    outlines = np.stack([resample(curve, n_points, closed=True) for curve in cracked])
+    found = close_gaps(outlines).as_list()
+    assert max(map(len, found)) < n_points
+    for outline, closed in zip(outlines, found, strict=True):
+        assert_allclose(closed, slow_closing(outline))

@@ -54,6 +54,15 @@ def test_curves_that_were_not_traced_are_left_as_they_are(rng):
 
 
 @pytest.mark.parametrize("closed", [True, False])
+def test_a_curve_is_filtered_as_it_would_be_alone(closed, rng):
+    curves = [trace(radius * flower(4, rng)) for radius in (90, 12, 30, 12, 200, 30)]
+    curves = check_curves([*curves[:2], CIRCLE, *curves[2:]])
+    together = PixelFilter(1 / 150).apply(curves, closed=closed)
+    for curve, result in zip(curves, together, strict=True):
+        assert_allclose(result, filtered(curve, closed, 1 / 150), atol=1e-10)
+
+
+@pytest.mark.parametrize("closed", [True, False])
 def test_the_result_is_nearer_the_true_curve_and_keeps_its_start_and_direction(closed, rng):
     true = draw_population("blobs", 20, 1, rng)[0]
     true -= np.floor(true.min(axis=0)) - 2

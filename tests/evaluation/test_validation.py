@@ -21,6 +21,20 @@ def test_tuning_finds_that_handedness_matters(rng):
     assert evaluate(X, [1, -1] * 10, n_points=[32], mirror=[True, False]).accuracy == 1
 
 
+@pytest.mark.parametrize(("n_curves", "n_fits"), [(999, 3), (1000, 2)])
+def test_tuning_holds_each_curve_out_once_and_halves_a_large_set(n_curves, n_fits, rng):
+    sizes = []
+
+    class Counting(SE3MarkovClassifier):
+        def predict_proba(self, X):
+            sizes.append(len(X))
+            return super().predict_proba(X)
+
+    y = np.arange(n_curves) % 2
+    tune([flower(3 + k, rng) for k in y], y, Counting(), n_points=[8], mirror=[False])
+    assert (len(sizes), sum(sizes)) == (n_fits, n_curves)
+
+
 @pytest.mark.parametrize("backend", ["threading", "loky", "multiprocessing"])
 def test_every_backend_gives_the_same_answer(backend):
     X, y = flowers(4)

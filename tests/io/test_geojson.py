@@ -35,6 +35,13 @@ def test_the_largest_piece_of_a_map_is_the_largest_on_the_ground(tmp_path):
     assert areas(shapes) == [pytest.approx(np.pi * 5000**2, rel=0.01)]
 
 
+def test_longitudes_that_may_run_to_360_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="longitudes from 0 to 360"):
+        read(tmp_path, feature("Polygon", [(np.array(lake(-110, 60)) % 360).tolist()]))
+    (curve,) = read_shapes(tmp_path / "a.json", y_direction="up").curves
+    assert_allclose(curve.mean(axis=0), [250, 60], atol=0.01)
+
+
 def test_planes_are_not_projected(tmp_path):
     small = feature("Polygon", [square(0.25, 60.1)])
     grid = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::27700"}}

@@ -36,5 +36,5 @@ def test_the_values_of_each_streamline_are_columns(tmp_path):
     streamlines = pytest.importorskip("nibabel.streamlines")
     values = {"weight": [[0.5], [2.0]]}
     tractogram = streamlines.Tractogram([np.eye(3)] * 2, values, affine_to_rasmm=np.eye(4))
-    streamlines.save(tractogram, tmp_path / "a.trk")
+    streamlines.save(tractogram, str(tmp_path / "a.trk"))
     assert read_shapes(tmp_path / "a.trk").table["weight"].tolist() == [0.5, 2]

@@ -38,7 +38,8 @@ def test_each_display_draws_every_kind_of_curve(closed, n_dims):
     assert f"{HOSTILE}\n(5)" in texts_of(sheet)
     assert len(lines_of(plot.SamplesDisplay.from_estimator(model, 9))) == 10
     assert len(lines_of(plot.ModesDisplay.from_estimator(model, 2))) == 10
-    assert len(lines_of(plot.AlignmentDisplay.from_curves(X[0], X[1], closed=closed))) >= 64
+    alignment = plot.AlignmentDisplay.from_curves(X[0], X[1], closed=closed)
+    assert len(lines_of(alignment)) == 64 + closed
 
     odd = plot.UnusualnessDisplay.from_estimator(model, X[7])
     assert len(lines_of(odd)) > 60

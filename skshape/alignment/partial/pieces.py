@@ -12,7 +12,7 @@ from skshape.alignment.comparison import POSE_WEIGHT, Comparison
 from skshape.alignment.descriptors import describe_points, feature_reaches
 from skshape.alignment.partial.viterbi import BLOCK, STRIDE, match_pieces
 from skshape.arrays import BoolArray, Curves, FloatArray, IntArray
-from skshape.compiling import kernel, require_alike
+from skshape.compiling import contiguous, kernel, require_alike
 from skshape.curves import Samples, check_curves, drop_repeats_and_spurs
 from skshape.curves.polygons import average_bins
 
@@ -83,7 +83,7 @@ def _describe(points: FloatArray, sizes: FloatArray, comparison: Comparison) -> 
 
 def describe_wholes(wholes: Samples, comparison: Comparison) -> list[FloatArray]:
     """Give the ladder of finely sampled wholes: (n_curves, n_columns, n_features) for each rung."""
-    fine = np.require(wholes.points, np.float64, ["C", "W"])
+    fine = contiguous(wholes.points, np.float64)
     counts = np.rint(_RUNGS * (comparison.n_points // 4 * 4)).astype(int) + (not comparison.closed)
     return [
         _describe(coarsen(fine, count, comparison.closed), wholes.sizes, comparison)

@@ -7,6 +7,7 @@ constant. For the price of ``jump`` a path may go on from anywhere, which crosse
 
 import numpy as np
 
+from skshape.alignment.viterbi import best_step
 from skshape.arrays import FloatArray, IntArray
 from skshape.compiling import inner_kernel, kernel
 from skshape.compiling.lanes import (
@@ -77,13 +78,11 @@ def _trace_back(totals: FloatArray, prices: Prices, path: IntArray) -> None:
     n_steps, n_columns, n_rows = len(totals) - 1, totals.shape[1] - _MARGIN, len(path)
     column = totals[-1, _MARGIN:].argmin()
     for step in range(n_steps - 1, n_steps - n_rows - 1, -1):
-        path[step % n_rows], best, stride = column, np.inf, STRIDE
-        for trial in (STRIDE, STRIDE - 1, STRIDE + 1):
-            total = totals[step, _MARGIN + column % n_columns - trial]
-            total += 0.0 if trial == STRIDE else prices[0]
-            if total < best:
-                best, stride = total, trial
-        column -= stride
+        path[step % n_rows] = column
+        above, even = totals[step], _MARGIN + column % n_columns - STRIDE
+        toll = np.float64(prices[0])
+        best, change = best_step(above[even], above[even + 1], above[even - 1], toll)
+        column -= STRIDE + change
         if prices[2] < np.inf:
             anywhere = totals[step, _MARGIN:].argmin()
             column = anywhere if totals[step, _MARGIN + anywhere] + prices[2] < best else column

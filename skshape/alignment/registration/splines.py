@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import inner_kernel, kernel
+from skshape.compiling import contiguous, inner_kernel, kernel
 from skshape.compiling.lanes import smaller
 from skshape.compiling.points import coordinates, point_at, put_point
 
@@ -98,7 +98,7 @@ def _read_each(curves: FloatArray, positions: FloatArray, closed: bool) -> Float
 def read_curves(curves: FloatArray, positions: FloatArray, closed: bool) -> FloatArray:
     """Read (n_curves, count, n_columns) at positions (n_curves, n_positions) or (n_positions,)."""
     each = np.array(np.broadcast_to(positions, (len(curves), positions.shape[-1])), order="C")
-    return _read_each(np.require(curves, np.float64, ["C", "W"]), each, closed)
+    return _read_each(contiguous(curves, np.float64), each, closed)
 
 
 @kernel

@@ -10,6 +10,7 @@ from skshape.alignment.registration.peaks import TIE, find_peaks
 from skshape.alignment.registration.smoothing import low_pass_gains, standardize
 from skshape.alignment.registration.splines import add_mapped, even_positions, read_curves
 from skshape.arrays import BoolArray, FloatArray, IntArray
+from skshape.compiling import contiguous
 from skshape.se3.motions import nearest_rotations
 
 UPRIGHT_TURN = np.radians(45)
@@ -54,9 +55,11 @@ class Starts(NamedTuple):
         self, guides: FloatArray, closed: bool, weights: FloatArray, targets: IntArray
     ) -> FloatArray:
         turns = with_reflections(self.rotations, self.mirrored).swapaxes(1, 2)
-        arrays = guides, self.curves, self.positions, weights[:, None, None] * turns
-        totals = np.zeros((targets.max() + 1, self.positions.shape[1], guides.shape[2]))
-        add_mapped(*(np.require(each, None, "CW") for each in arrays), closed, targets, totals)
+        maps = contiguous(weights[:, None, None] * turns, np.float64)
+        guides, positions = (contiguous(each, np.float64) for each in (guides, self.positions))
+        totals = np.zeros((targets.max() + 1, positions.shape[1], guides.shape[2]))
+        sources = contiguous(self.curves, np.int64)
+        add_mapped(guides, sources, positions, maps, closed, targets, totals)
         return totals
 
 

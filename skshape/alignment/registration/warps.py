@@ -10,7 +10,7 @@ import numpy as np
 from skshape.alignment.registration.smoothing import low_pass
 from skshape.alignment.registration.splines import read_spline
 from skshape.arrays import BoolArray, FloatArray
-from skshape.compiling import inner_kernel, kernel
+from skshape.compiling import contiguous, inner_kernel, kernel
 
 STIFFNESS, LIMB_STIFFNESS = 0.5, 0.2  # limbs differ in length, so their points must slide further
 _DIRECTION_WEIGHT = 0.5  # a turn of one radian counts as a move of this many RMS radii
@@ -218,5 +218,5 @@ def fit_warps(
     warps[:] = np.linspace(0, 1, n_edges + 1) if begun is None else begun
     n_planes = 0 if not can_turn else 1 if mean.shape[1] == 4 else 3
     can_shift = closed and not len(anchors)
-    mean = np.require(mean, np.float64, ["C", "W"])
+    mean = contiguous(mean, np.float64)
     return warps, _fit_warps(fields, mean, warps, pinned, can_shift, n_planes, stiffness)

@@ -148,7 +148,16 @@ def _is_in_degrees(document: Any, geometries: list[_Parts]) -> bool:
                 f'its crs, {name}, is not known. If it is a plane, pass y_direction="up".'
             ) from error
     points = np.concatenate([np.empty((0, 2)), *(p for parts in geometries for p in parts.paths)])
-    return bool((np.abs(points) < (180.001, 90.001)).all() and (points % 0.5).any())
+    if not (points % 0.5).any():
+        return False
+    if (np.abs(points) < (180.001, 90.001)).all():
+        return True
+    if (np.abs(points - (180, 0)) < (180.001, 90.001)).all():
+        raise ValueError(
+            "its coordinates could be longitudes from 0 to 360, or those of a plane. For a plane, "
+            'pass y_direction="up" or "down". For degrees, take 360 from the longitudes above 180.'
+        )
+    return False
 
 
 def _largest(parts: _Parts, left_out: Counter[str], is_map: bool) -> ReadObject | None:
