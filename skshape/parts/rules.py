@@ -4,7 +4,6 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
-from sklearn.cluster import KMeans
 
 from skshape.arrays import FloatArray, IntArray
 from skshape.parts.chains import draw_labels, fit_pairs, log_partition
@@ -101,6 +100,8 @@ def _cluster(
         np.zeros(len(flat), int),
     )
     if n_clusters > 1:
+        from sklearn.cluster import KMeans  # which would slow the loading of every model
+
         labels = KMeans(n_clusters, n_init=1, random_state=rng).fit_predict(flat)
     groups = np.split(labels, np.cumsum([group[..., 0].size for group in features])[:-1])
     return [each.reshape(group.shape[:2]) for each, group in zip(groups, features, strict=True)]
