@@ -33,7 +33,7 @@ def squared_distances(features: FloatArray, centres: FloatArray) -> FloatArray:
     squares = features @ centres.T
     squares *= -2
     squares += np.einsum("ij,ij->i", features, features)[:, None]
-    squares += np.einsum("ij,ij->i", centres, centres)
+    squares += (centres[:, None] @ centres[:, :, None]).ravel()  # which is faster than einsum
     return np.maximum(squares, 0, out=squares)
 
 

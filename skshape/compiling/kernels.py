@@ -29,7 +29,7 @@ class _Whole(JITCodeLibrary):
     """The code of a kernel that Python calls. Optimising it as a whole is enough."""
 
     def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
+        module.data_layout = str(self.codegen.target_data)
 
 
 class _Part(_Whole):
@@ -63,7 +63,8 @@ def _translate(function: Callable[..., Any], kinds: tuple[Any, ...], counts: boo
     flags.no_compile = flags.no_cpython_wrapper = True
     contexts = cpu_target.typing_context, cpu_target.target_context
     library = _Part(contexts[1].codegen(), function.__qualname__)
-    return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library)
+    made = compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library)
+    return made._replace(type_annotation=None, metadata=None)  # which are large
 
 
 def _plain(kind: Any) -> Any:
@@ -140,8 +141,9 @@ def empty(_: Any, shape: Any, dtype: Any) -> Any:
 
 def contiguous(array: Any, dtype: Any) -> Any:
     """Give an array in the one form that kernels are compiled for, copying only if it must."""
-    if type(array) is np.ndarray and array.dtype == dtype and array.flags.carray:
-        return array  # which np.require takes longer to see than many kernels run
+    is_near = type(array) is np.ndarray and array.dtype == dtype and array.flags.c_contiguous
+    if is_near and array.flags.behaved:  # np.require is slow to see this
+        return array
     return np.require(array, dtype, ["C", "W", "A", "E"])
 
 

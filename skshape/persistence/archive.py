@@ -8,7 +8,6 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from skshape.docstrings import parameters_of
-from skshape.io import atomic_write
 from skshape.persistence.encoding import StoredEstimator, decode, encode
 from skshape.persistence.restoring import NewerFileError, restore
 
@@ -38,6 +37,8 @@ def save(estimator: Any, path: str | os.PathLike[str], *, metadata: Any = None) 
     ...     load(f"{folder}/leaf.skshape")
     SE3MarkovModel(n_points=32)
     """
+    from skshape.io import atomic_write  # which `load` need not wait for
+
     arrays: list[np.ndarray] = []
     manifest = {"format": _FORMAT, "version": VERSION, "estimator": encode(estimator, arrays)}
     stored = decode(manifest["estimator"], arrays)
