@@ -31,7 +31,7 @@ class Blend(NamedTuple):
         Shapes of other classes would be drawn together at random. Known shapes have a mean novelty
         of a half, and others of nearly 1. A small gallery gets the benefit of the doubt.
         """
-        known = 2 * (1 - gallery.novelties.mean(dtype=np.float64)) + len(gallery.novelties) ** -0.5
+        known = 2 * (1 - float(gallery.novelties.mean())) + len(gallery.novelties) ** -0.5
         return self._replace(same_class=self.same_class * min(round(known, 2), 1) ** 3)
 
     def distances(

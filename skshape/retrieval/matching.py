@@ -20,12 +20,12 @@ _SCREENED = 7  # times as many are matched coarsely, which takes about as long
 
 def least(values: FloatArray, count: int) -> IntArray:
     """Give the positions of the ``count`` least values in order, ties going to the first."""
-    chosen = np.arange(len(values))
-    if count < len(values):
-        # A sample's k-th least value bounds the whole's, and spares partitioning it all.
-        stride = max(len(values) // (32 * count), 1)
-        chosen = np.flatnonzero(values <= np.partition(values[::stride], count - 1)[count - 1])
-        chosen = chosen[values[chosen] <= np.partition(values[chosen], count - 1)[count - 1]]
+    if count >= len(values):
+        return np.argsort(values, kind="stable")
+    # A sample's k-th least value bounds the whole's, and spares partitioning it all.
+    stride = max(len(values) // (32 * count), 1)
+    chosen = np.flatnonzero(values <= np.partition(values[::stride], count - 1)[count - 1])
+    chosen = chosen[values[chosen] <= np.partition(values[chosen], count - 1)[count - 1]]
     return chosen[np.argsort(values[chosen], kind="stable")[:count]]
 
 
@@ -104,13 +104,14 @@ class Matcher(NamedTuple):
         self, queries: GalleryItems, gallery: GalleryItems, costs: FloatArray | None = None
     ) -> Iterator[tuple[IntArray, FloatArray]]:
         """Yield each query's candidates, and their distances and terms as from `Blend`."""
-        members = every_pair(queries, gallery)
         each = [queries.take(slice(row, row + 1)) for row in range(queries.size)]
         if self.width < gallery.size:
             wide = _shortlists(queries.codes, gallery.codes, _SCREENED * self.width)
             members = np.stack(
                 [self._screen(one, gallery, own) for one, own in zip(each, wide, strict=True)]
             )
+        else:
+            members = every_pair(queries, gallery)
         for row, own in enumerate(
             self.costs(queries, gallery, members) if costs is None else costs
         ):
