@@ -9,7 +9,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skshape.alignment import rounding, viterbi
-from skshape.compiling import empty, inner_kernel, kernel, kernels
+from skshape.compiling import empty, inner_kernel, kernel, pipeline
 from skshape.compiling.points import cross, dot, point_at, put_point, vertex_at
 from skshape.curves import polygons
 from skshape.features import gaps, pooling
@@ -51,11 +51,11 @@ def test_only_the_kernel_that_python_calls_becomes_machine_code():
     def outer(number):
         return middle(number) + middle(3)
 
-    before = kernels._translate.cache_info().currsize
+    before = pipeline._translate.cache_info().currsize
     with event.install_recorder("numba:compile") as recorder:
         assert outer(5) == 16 + 12
     assert {each.data["dispatcher"].py_func.__name__ for _, each in recorder.buffer} == {"outer"}
-    assert kernels._translate.cache_info().currsize == before + 2
+    assert pipeline._translate.cache_info().currsize == before + 2
     assert middle(5) == 16
 
 
@@ -99,7 +99,7 @@ def test_vector_kernels_compile_for_64_bit_arm(instructions):
     machine = target.create_target_machine(codemodel="default")
     function, *arguments = _vector_kernels()[instructions]
     with global_compiler_lock:
-        library = kernels._translate(function, tuple(map(typeof, arguments)), False).library
+        library = pipeline._translate(function, tuple(map(typeof, arguments)), False).library
         library._ensure_finalized()
         module = binding.parse_assembly(library.get_llvm_str())
         module.triple, module.data_layout = machine.triple, str(machine.target_data)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import contiguous, empty, inner_kernel, kernel, require_alike
+from skshape.compiling import contiguous, empty, inner_kernel, require_alike, rolled_kernel
 from skshape.compiling.lanes import N_DOUBLES, load, sum_lanes
 from skshape.compiling.points import cross, dot, norm, point
 from skshape.se3.translations import fill_step_translations
@@ -93,7 +93,7 @@ def _write_in_space(
         row[column + 3] = scale / length * dot(tangent, cross(one, other))
 
 
-@kernel
+@rolled_kernel
 def _describe(
     curves: FloatArray,
     order: IntArray,
@@ -101,6 +101,7 @@ def _describe(
     weights: FloatArray,
     closed: bool,
     local: bool,
+    in_space: bool | None,
     offsets: FloatArray,
     out: FloatArray,
 ) -> None:
@@ -117,7 +118,7 @@ def _describe(
             lag, weight = lags[rank], weights[rank]
             along, across = _set_offsets(points, tangents, length, lag, local, ahead)
             back_along, back_across = _set_offsets(points, tangents, length, -lag, local, behind)
-            if n_dims == 3:
+            if in_space is not None:  # so that the plane need not compile this
                 factors = weight, length, across, back_across
                 _write_in_space(factors, ahead, behind, tangents, features, column)
             else:
@@ -147,7 +148,8 @@ def describe_points(
     offsets = np.zeros((2, 2 * n_dims - 2, n_points + N_DOUBLES))
     features = np.empty((n_curves, n_points, 2 * n_dims * len(lags) - 2), np.float32)
     curves = contiguous(curves, np.float64)
-    _describe(curves, order, lags, weights, bool(closed), bool(local), offsets, features)
+    in_space = n_dims == 3 or None
+    _describe(curves, order, lags, weights, bool(closed), bool(local), in_space, offsets, features)
     return features
 
 

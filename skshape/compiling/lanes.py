@@ -16,7 +16,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from skshape.compiling.kernels import empty, inner_kernel, intrinsic, kernel
+from skshape.compiling.arrays import empty
+from skshape.compiling.kernels import inner_kernel, intrinsic, kernel
 
 N_LANES, N_DOUBLES = 16, 4
 WOVEN = np.arange(N_LANES).reshape(8, 2).T.ravel()  # where `half_root` puts each lane

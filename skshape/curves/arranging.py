@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import empty, inner_kernel, kernel
+from skshape.compiling import empty, inner_kernel, kernel, rolled_kernel
 from skshape.compiling.points import (
     cross,
     dot,
@@ -87,7 +87,7 @@ def _choose_start(
     return best, best_way
 
 
-@kernel
+@rolled_kernel
 def _arrange(
     given: Polygons, closed: bool, reorder: bool, directed: bool, mirror: bool, out: Arranged
 ) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skshape.arrays import Curves, FloatArray
-from skshape.compiling import contiguous, kernel
+from skshape.compiling import contiguous, rolled_kernel
 from skshape.compiling.lanes import sum_lanes
 from skshape.compiling.points import dot, point, point_at
 from skshape.curves.crossings import count_crossings
@@ -158,7 +158,7 @@ def as_vertices(curve: Any, name: str) -> FloatArray:
     raise ValueError(f"{name} has shape {vertices.shape}, but {_EXPECTED}. {cure}")
 
 
-@kernel
+@rolled_kernel
 def _measure(vertices: FloatArray) -> tuple[float, float, float, float]:
     """Give the vertices' variance, and the mean, largest and closing squared edges."""
     first, before = point_at(vertices, 0), point(0, 0, 0)

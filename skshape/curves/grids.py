@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import empty, inner_kernel, kernel
+from skshape.compiling import empty, inner_kernel, rolled_kernel
 from skshape.compiling.points import coordinates, point_at, vertex_at
 from skshape.curves.arranging import Arranged
 from skshape.curves.polygons import Polygons, polygon_at
@@ -95,7 +95,7 @@ def _find_pixel(
     return 0.0
 
 
-@kernel
+@rolled_kernel
 def _measure_pixels(curves: Polygons, radii: FloatArray, closed: bool, pixels: FloatArray) -> None:
     for index in range(len(radii)):
         curve = polygon_at(curves, index)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import fft
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import rolled_kernel
 from skshape.compiling.points import dot, point, point_at, put_point, vertex_at
 from skshape.curves.arranging import arrange
 from skshape.curves.grids import measure_pixels
@@ -90,7 +90,7 @@ def _room(counts: IntArray) -> Polygons:
     return Polygons.cut(np.zeros((counts.sum(), 2)), counts)
 
 
-@kernel
+@rolled_kernel
 def _average_stairs(curves: Polygons, closed: bool, out: Polygons) -> None:
     for index in range(len(out.firsts)):
         points = polygon_at(curves, index)
@@ -101,7 +101,7 @@ def _average_stairs(curves: Polygons, closed: bool, out: Polygons) -> None:
             put_point(averaged, row, point_at(points, row))
 
 
-@kernel
+@rolled_kernel
 def _put_back(
     curves: Polygons, centres: FloatArray, firsts: IntArray, ways: IntArray, out: FloatArray
 ) -> None:
@@ -123,7 +123,7 @@ def _transform(curves: Polygons, function: Callable[..., np.ndarray]) -> None:
         alike[:] = function(alike, norm="forward")
 
 
-@kernel
+@rolled_kernel
 def _shrink_harmonics(spectra: Polygons, cutoffs: FloatArray, out: Polygons) -> None:
     """Shrink the spectra of anticlockwise outlines into longer ones, which are 0 so far."""
     for index in range(len(cutoffs)):

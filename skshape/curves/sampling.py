@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from skshape.arrays import BoolArray, FloatArray, IntArray
-from skshape.compiling import kernel
+from skshape.compiling import rolled_kernel
 from skshape.compiling.points import point, point_at, put_point
 from skshape.curves.arranging import TIE, Arranged, arrange, restart_in_phase
 from skshape.curves.polygons import (
@@ -84,7 +84,7 @@ class Samples(NamedTuple):
         return points + self.centres[:, None]
 
 
-@kernel
+@rolled_kernel
 def _sample(
     arranged: Polygons, closed: bool, reorder: bool, mirror: bool, n_marks: int, out: Samples
 ) -> None:

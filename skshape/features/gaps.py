@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from skshape.arrays import FloatArray, IntArray
-from skshape.compiling import contiguous, empty, inner_kernel, kernel
+from skshape.compiling import contiguous, empty, inner_kernel, rolled_kernel
 from skshape.compiling.lanes import (
     N_LANES,
     add_square,
@@ -69,7 +69,7 @@ def _choose_jumps(
         areas[end] = rough[2, end] = area
 
 
-@kernel
+@rolled_kernel
 def _close_gaps(outlines: FloatArray, limits: FloatArray, rough: FloatArray, out: Polygons) -> None:
     n_points = outlines.shape[1]
     areas, previous = empty((n_points + 1,), np.float64), empty((n_points + 1,), np.int64)

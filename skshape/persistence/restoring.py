@@ -4,7 +4,6 @@ from typing import Any, get_type_hints
 
 from skshape.persistence.encoding import OUTPUT_CONFIG, StoredEstimator, as_stored, find_estimator
 from skshape.persistence.schema import Checker
-from skshape.persistence.version_1 import MIGRATIONS
 
 
 class NewerFileError(ValueError):
@@ -16,14 +15,14 @@ def restore(stored: StoredEstimator, expected: Any = Any) -> Any:
     kind = find_estimator(stored.name)
     if kind is None:
         raise ValueError(f"it holds a {stored.name!r} that skshape does not know")
-    if expected not in (Any, kind, MIGRATIONS.get(stored.name, [Any])[0]):
+    if expected not in (Any, kind) and expected is not _migrations().get(stored.name, [Any])[0]:
         raise ValueError(f"it holds a {stored.name} in the place of something else")
     if stored.revision is not None:
         estimator = _restore_version_2(stored, kind)
     elif stored.fitted.keys() <= {"n_dims_", "guides_"}:  # all that a refused fit left behind
         estimator = kind(**stored.parameters)
     else:
-        stand_in, migrate = MIGRATIONS[stored.name]
+        stand_in, migrate = _migrations()[stored.name]
         checker, hints = Checker(stored.name, restore), _hints(stand_in)
         old = stand_in(**checker.fields({**stored.fitted, "parameters": stored.parameters}, hints))
         checker.implied_axes(old)
@@ -35,6 +34,12 @@ def restore(stored: StoredEstimator, expected: Any = Any) -> Any:
     if stored.output is not None:
         setattr(estimator, OUTPUT_CONFIG, {"transform": str(stored.output["transform"])})
     return estimator
+
+
+def _migrations() -> dict[str, Any]:
+    from skshape.persistence.version_1 import MIGRATIONS  # which imports every estimator
+
+    return MIGRATIONS
 
 
 def _hints(kind: type) -> dict[str, Any]:
