@@ -153,8 +153,9 @@ def _fit_chains(
     # Every reading counts, so that the whitening treats them alike and costs stay symmetric.
     for other, (_, backwards) in enumerate(comparison.readings(points.shape[-1])):
         places = -paths - (not comparison.closed) if backwards else paths
-        rows = members[..., None], readings[..., None] ^ other
-        matched = descriptors[(*rows, places % paths.shape[-1])]
+        at = members[..., None], readings[..., None] ^ other, places
+        rows = np.ravel_multi_index(at, descriptors.shape[:3], mode="wrap")
+        matched = descriptors.reshape(-1, descriptors.shape[-1]).take(rows, axis=0)
         residuals.append(matched[:, 1:] - matched[:, :1])
     whitening = fit_whitening(np.stack(residuals))
     means = mean_curves(points[members, readings], paths, comparison.closed, n_jobs)
@@ -181,7 +182,7 @@ def _fit_references(
     coarse = _describe(sources.points, sources.sizes, comparison)
     fine = _describe(sources.dense, sources.sizes, comparison, _FINE_LAGS)
     # Dense samples are never matched, so their residuals are from the mean descriptor.
-    fine_whitening = fit_whitening(fine[:, ::4] - fine.mean(axis=(0, 1)))
+    fine_whitening = fit_whitening(fine[:, ::4] - fine.mean(axis=0).mean(axis=0))
     prototypes = choose_prototypes(coarse, count, rng) @ whitening
     fine_prototypes = choose_prototypes(fine, count, rng) @ fine_whitening
     unknown = np.empty(0, np.float32)

@@ -27,7 +27,7 @@ from skshape.threads import batches, run_each
 
 _MOST_CURVES = 500  # that shape a template
 _N_SEEDS = 3
-_MOST_ROUNDS, _ROUNDS_AT_ONCE = 50, 5
+_MOST_ROUNDS, _ROUNDS_AT_ONCE = 50, 3
 _MOST_ELASTIC_ROUNDS = 8
 _CHANCE = 4.0  # times the squared error: the asymmetry that is put down to chance
 _TOLERANCE = 1e-4  # of a mean's size
