@@ -30,7 +30,7 @@ def jobs(folder, count=300, n_vertices=300, closed=True, n_dims=2, n_jobs=1, **r
     known, y = outlines(max(count, 300), n_vertices, closed, n_dims)
     X, few, gallery = known[:count], known[: max(count // 10, 1)], known[:300]
     shape = {"closed": closed, **resolution}
-    classifier, model, space, retriever, shapelets = (
+    classifier, model, space, retriever, shapelets, elastic, procrustes = (
         estimator(n_jobs=n_jobs, **shape)
         for estimator in (
             skshape.SE3MarkovClassifier,
@@ -38,12 +38,23 @@ def jobs(folder, count=300, n_vertices=300, closed=True, n_dims=2, n_jobs=1, **r
             skshape.TangentSpaceTransformer,
             skshape.MahalanobisShapeRetriever,
             skshape.ShapeletTransformer,
+            skshape.ElasticShapeTransformer,
+            skshape.ProcrustesTransformer,
         )
     )
     small = skshape.MahalanobisShapeRetriever(n_jobs=n_jobs, **shape).fit(gallery, y[:300])
+    of_pieces = skshape.SE3MarkovClassifier(partial=True, n_jobs=n_jobs, **shape)
+    arcs = [x[: len(x) // 2] for x in few]
     calls = {
         "SE3MarkovClassifier.fit": lambda: classifier.fit(known, y),
         "SE3MarkovClassifier.predict": lambda: classifier.predict(X),
+        "SE3MarkovClassifier.fit, partial": lambda: of_pieces.fit(known, y),
+        "SE3MarkovClassifier.predict, arcs (a tenth)": lambda: of_pieces.predict(arcs),
+        "ElasticShapeTransformer.fit": lambda: elastic.fit(known),
+        "ElasticShapeTransformer.transform": lambda: elastic.transform(X),
+        "ProcrustesTransformer.fit": lambda: procrustes.fit(known),
+        "ProcrustesTransformer.transform": lambda: procrustes.transform(X),
+        "measure_shapes": lambda: skshape.measure_shapes(X, closed=closed, n_jobs=n_jobs),
         "SE3MarkovModel.fit, mean_shape_": lambda: model.fit(known).mean_shape_,
         "SE3MarkovModel.score_samples": lambda: model.score_samples(X),
         "SE3MarkovModel.mahalanobis": lambda: model.mahalanobis(X),
@@ -79,6 +90,8 @@ def jobs(folder, count=300, n_vertices=300, closed=True, n_dims=2, n_jobs=1, **r
     dictionary = skshape.PartDictionary(n_jobs=n_jobs, **resolution)
     grammar, examples = skshape.ShapeGrammar(n_jobs=n_jobs, **resolution), known[: len(known) // 10]
     return calls | {
+        "EllipticFourierTransformer": lambda: skshape.EllipticFourierTransformer().fit_transform(X),
+        "SE3MarkovModel.complete": lambda: [model.complete(arc) for arc in arcs],
         "evolve_curve": lambda: [evolve_curve(x, **resolution) for x in few],
         "find_parts": lambda: [find_parts(x, **resolution) for x in few],
         "measure_parts": lambda: measure_parts(X, n_jobs=n_jobs, **resolution),

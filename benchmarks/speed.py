@@ -294,6 +294,8 @@ def commands_section():
         "sample model",
         "index IMAGES -o gallery",
         "search gallery IMAGES",
+        "measure IMAGES",
+        "explore IMAGES --report",
         "parts IMAGES",
         "convert IMAGES all.csv",
     ]

@@ -268,9 +268,11 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
 
         return self._derive("pieces", make)
 
+    def _novelty_at(self, distances: FloatArray) -> FloatArray:
+        return share_below(self._derive("usual", self._searcher.usual_distances), distances[:, 0])
+
     def _whole_novelty(self, queries: GalleryItems) -> FloatArray:
-        usual, gallery = self._derive("usual", self._searcher.usual_distances), self._snapshot()[0]
-        return share_below(usual, self._searcher.nearest(queries, gallery, 1)[0][:, 0])
+        return self._novelty_at(self._searcher.nearest(queries, self._snapshot()[0], 1)[0])
 
     def _piece_novelty(self, hits: Hits) -> FloatArray:
         index = self._piece_index()
@@ -426,6 +428,27 @@ class MahalanobisShapeRetriever(ClassModelsEstimator):
         if wholes:
             novelty[rows] = self._whole_novelty(wholes)
         return novelty
+
+    def kneighbors_with_novelty(
+        self, X: Curves, n_neighbors: int = 10
+    ) -> tuple[FloatArray, IntArray, FloatArray]:
+        """Give `kneighbors` and `novelty`, from one search unless there is re-ranking or pieces.
+
+        Parameters
+        ----------
+        X : list of array-like of shape (n_vertices, 2 or 3)
+        n_neighbors : int, default=10
+
+        Returns
+        -------
+        distances, indices : ndarray of shape (n_queries, n_neighbors)
+        novelty : ndarray of shape (n_queries,)
+        """
+        self._check_depth(1, leave_out=True)
+        X = check_curves(X, closed=False)
+        distances, indices = self.kneighbors(X, n_neighbors)
+        is_plain = not (self.rerank or self.comparison_.partial)
+        return distances, indices, self._novelty_at(distances) if is_plain else self.novelty(X)
 
     def score(self, X: Curves, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give the mean average precision of labelled queries against the labelled gallery.

@@ -37,6 +37,15 @@ def test_neighbours_are_of_the_querys_class(rerank, closed, n_dims, labelled):
     assert (np.diff(distances) >= 0).all()
 
 
+@pytest.mark.parametrize("options", [{}, {"rerank": "diffusion"}, {"partial": True}])
+def test_one_search_gives_the_neighbours_and_the_novelty(options):
+    retriever, queries = Retriever(**options).fit(X[:20]), [*X[20:24], X[-1] * [1, 3]]
+    *found, novelty = retriever.kneighbors_with_novelty(iter(queries), 3)
+    assert_array_equal(found, retriever.kneighbors(queries, 3))
+    assert_array_equal(novelty, retriever.novelty(queries))
+    assert np.ptp(novelty) > 0
+
+
 @reranks
 def test_a_copy_comes_first_and_an_item_is_left_out_of_its_own_list(rerank):
     retriever = Retriever(rerank=rerank).fit([*X, X[0], X[0]])

@@ -107,7 +107,11 @@ def match_pieces(
     """
     n_blocks, n_rows, _, n_features = blocks.shape
     n_columns, n_steps = wholes.shape[1], n_rows + n_run_up
-    features = [np.flatnonzero(row).astype(np.uint32) for row in known]
+    features, counts = np.empty(known.shape, np.uint32), np.zeros(n_rows, np.int64)
+    for row in range(n_rows):
+        for feature in range(n_features):
+            features[row, counts[row]] = feature
+            counts[row] += known[row, feature]
     n_kept, width = 1 + n_steps * trace, n_columns + _MARGIN
     tile, least, before = empty_rows(n_columns * n_features), empty_rows(BLOCK), empty_rows(BLOCK)
     totals = empty_rows(n_kept * width * BLOCK).reshape(n_kept, width * BLOCK, N_LANES)
@@ -123,7 +127,8 @@ def match_pieces(
                     totals[step * trace],
                     totals[(step + 1) * trace],
                 )
-                _advance(blocks[block, row], features[row], tile, prices, least, source, target)
+                own = features[row, : counts[row]]
+                _advance(blocks[block, row], own, tile, prices, least, source, target)
                 for at in range(_MARGIN * BLOCK):
                     store(
                         target,

@@ -27,6 +27,7 @@ from skshape.threads import batches, run_each
 
 _MOST_CURVES = 500  # that shape a template
 _N_SEEDS = 3
+_FEWEST_FOR_THREADS = 100  # curves; with fewer, a round is mostly Python, which threads fight over
 _MOST_ROUNDS, _ROUNDS_AT_ONCE = 50, 3
 _MOST_ELASTIC_ROUNDS = 8
 _CHANCE = 4.0  # times the squared error: the asymmetry that is put down to chance
@@ -107,6 +108,7 @@ def _fit_rigid(
             starts = blank._replace(rigid_mean=guides[0]).find_starts(guides[:1], places[:1])
             seeds = standardize(starts.read(guides[:1], closed) @ starts.rotations)[0]
         trials += [_Trial(blank._replace(rigid_mean=seed)) for seed in seeds]
+    n_jobs = n_jobs if len(guides) >= _FEWEST_FOR_THREADS else 1
     # The trials take turns, since three would keep one of two workers idle for half of the time.
     while going := [rank for rank, trial in enumerate(trials) if trial.rounds_left]:
         going.sort(key=lambda rank: -trials[rank].rounds_left)

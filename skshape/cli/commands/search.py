@@ -26,8 +26,10 @@ def run(args: Namespace) -> Rows:
     names = metadata.get("names", range(size))
     labels = metadata.get("labels", retriever.labels_)
     count = min(10, size) if args.neighbors is None else args.neighbors
-    distances, indices = retriever.kneighbors(shapes.curves, count)
-    novelty = retriever.novelty(shapes.curves) if size > 1 else None
+    if size > 1:
+        distances, indices, novelty = retriever.kneighbors_with_novelty(shapes.curves, count)
+    else:
+        (distances, indices), novelty = retriever.kneighbors(shapes.curves, count), None
     if args.report:
         skshape.plot.write_search_report(
             args.report,
