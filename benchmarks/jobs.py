@@ -91,7 +91,7 @@ def jobs(folder, count=300, n_vertices=300, closed=True, n_dims=2, n_jobs=1, **r
     grammar, examples = skshape.ShapeGrammar(n_jobs=n_jobs, **resolution), known[: len(known) // 10]
     return calls | {
         "EllipticFourierTransformer": lambda: skshape.EllipticFourierTransformer().fit_transform(X),
-        "SE3MarkovModel.complete": lambda: [model.complete(arc) for arc in arcs],
+        "SE3MarkovModel.complete (a tenth)": lambda: model.complete(arcs),
         "evolve_curve": lambda: [evolve_curve(x, **resolution) for x in few],
         "find_parts": lambda: [find_parts(x, **resolution) for x in few],
         "measure_parts": lambda: measure_parts(X, n_jobs=n_jobs, **resolution),

@@ -17,6 +17,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 import skshape
 from benchmarks import parts, reading, shapelets
@@ -207,7 +208,7 @@ def methods_section():
     }
     columns = []
     with tempfile.TemporaryDirectory() as folder:
-        for title, case in cases.items():
+        for title, case in tqdm(cases.items()):
             calls = jobs(folder, **case)
             columns.append(
                 {name: f"{1e3 * best_time(call, 1):.4g}" for name, call in calls.items()}
