@@ -3,12 +3,13 @@
 import numpy as np
 
 from skshape.alignment.comparison import Comparison
+from skshape.alignment.matching import MOST_MATCHED_WHOLE
 from skshape.alignment.partial.pieces import Pieces, describe_wholes, sample_finely, sort_pieces
 from skshape.arrays import Curves, FloatArray
 from skshape.curves import Samples, check_curves
 from skshape.threads import batches, run_each
 
-_CELLS_PER_TASK = 2**27  # of cost matrices: some tens of milliseconds
+_CELLS_PER_TASK = 2**27  # of cost matrices: under a third of a second
 
 
 def _match_rows(
@@ -102,7 +103,8 @@ def pairwise_shape_distances(
         curves = check_curves(Y, closed=closed, n_dims=queries.points.shape[-1], name="Y")
         others = comparison.sample(curves, n_jobs)
     gallery = comparison.describe(others.points, others.sizes)
-    n_rows = min(max(_CELLS_PER_TASK // (len(gallery) * comparison.n_points**2), 4), 64)
+    n_cells = len(gallery) * min(comparison.n_points, MOST_MATCHED_WHOLE) ** 2
+    n_rows = min(max(_CELLS_PER_TASK // n_cells, 4), 64)
     rows = batches(len(queries.points), n_rows)
     tasks = [(queries.take(batch), batch.start if Y is None else 0) for batch in rows]
     blocks = run_each(_match_rows, tasks, gallery, comparison, n_jobs=n_jobs)

@@ -96,7 +96,7 @@ class Searcher(NamedTuple):
             min(max(SHORTLIST, 4 * count), n_gallery) if n_gallery > LARGEST_EXACT else n_gallery
         )
         matcher = Matcher(self.comparison, self.metric.features.whitening, blend, width)
-        n_queries = min(self.comparison.batch_size // 2, 2**22 // width)
+        n_queries = min(max(self.comparison.batch_size // 2, 8), 2**22 // width)
         cuts = batches(queries.size, n_queries)
         if queries is gallery and width == n_gallery:
             costs = self._costs_within(matcher, gallery)

@@ -48,7 +48,7 @@ def test_best_correlations_are_signed_sums_of_singular_values(n_dims, rng):
     values = np.linalg.svd(moments, compute_uv=False)
     values[:, -1] *= np.sign(np.linalg.det(moments))
     scores = np.empty(200)
-    peaks.best_correlations(moments.transpose(1, 2, 0).copy(), scores)
+    peaks.best_correlations(moments.transpose(1, 2, 0).copy(), np.empty((3, 200)), scores)
     assert_allclose(scores, values.sum(axis=1), rtol=1e-4)
 
 
