@@ -37,7 +37,8 @@ def _lay_band(coarse: IntArray, anchored: bool, starts: IntArray) -> None:
         after = min(before + 1, len(coarse) - 1)
         lead = coarse[before] - before
         lead += (row / ratio - before) * (coarse[after] - after - lead)
-        starts[row] = row + int(np.floor(ratio * lead + 0.5)) - _HALF
+        # Halves must all round up, or the band could step back and be read out of bounds.
+        starts[row] = row + int(np.floor(ratio * lead + 0.5 + 1e-9)) - _HALF
 
 
 @inner_kernel

@@ -10,7 +10,7 @@ from skshape.cli.options import add_groups
 from skshape.cli.reading import column
 
 
-def add_validation(parser: ArgumentParser, *, usual_folds: int) -> None:
+def add_validation(parser: ArgumentParser, *, usual_folds: int | str) -> None:
     """Add the options of `validation`."""
     add_groups(parser, "keep the curves of each specimen, site or patient in one fold")
     parser.add_argument(

@@ -10,9 +10,11 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 from shapely import Polygon
 
+from skshape.alignment import bands
 from skshape.alignment.descriptors import describe_points
 from skshape.alignment.matching import match_blocks, match_costs, match_paths
 from skshape.alignment.warping import warp
+from skshape.compiling import kernel
 from skshape.curves import resample
 from skshape.features.gaps import close_gaps
 from skshape.features.pooling import nearest_distances
@@ -94,6 +96,15 @@ def test_a_pair_costs_the_same_in_any_block_and_beside_any_other(n_points, offse
     ):
         assert (block == whole[rows, columns]).all()
         assert (block == match_costs(queries[rows], gallery[columns], 0.05, False)).all()
+
+
+@pytest.mark.parametrize("anchored", [True, False])
+def test_a_band_moves_on_by_0_to_2_in_each_row(anchored, rng):
+    lay_band = kernel(bands._lay_band)
+    for n_points in range(129, 513):
+        starts, coarse = np.empty(n_points, np.int64), rng.integers(3, size=64).cumsum()
+        lay_band(coarse, anchored, starts)
+        assert set(np.diff(starts)) <= {0, 1, 2}
 
 
 @pytest.mark.parametrize("n_points", [129, 300, 1024])

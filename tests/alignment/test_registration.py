@@ -13,6 +13,7 @@ from skshape.alignment.comparison import Comparison
 from skshape.alignment.registration import SmoothCurves, peaks, sample_finely, warps
 from skshape.alignment.registration.splines import interpolate, read_curves, read_spline
 from skshape.alignment.registration.upright import axes_agree
+from skshape.compiling import kernel
 from tests.figures import KINDS, SQUARE, flower, polar
 
 
@@ -28,7 +29,7 @@ def test_the_spline_is_hermite_with_central_slopes(closed, rng):
     points = np.tile(curve, (5, 1)) if closed else curve
     oracle = CubicHermiteSpline(knots, points, np.gradient(points, knots, axis=0))
     values, slopes = np.empty((2, 50, 3))
-    read_spline(curve, positions, closed, values, slopes)
+    kernel(read_spline)(curve, positions, closed, values, slopes)
     assert_allclose(values, oracle(positions))
     assert_allclose(slopes, oracle(positions, 1))
 
@@ -48,7 +49,7 @@ def test_best_correlations_are_signed_sums_of_singular_values(n_dims, rng):
     values = np.linalg.svd(moments, compute_uv=False)
     values[:, -1] *= np.sign(np.linalg.det(moments))
     scores = np.empty(200)
-    peaks.best_correlations(moments.transpose(1, 2, 0).copy(), np.empty((3, 200)), scores)
+    kernel(peaks.best_correlations)(moments.transpose(1, 2, 0).copy(), np.empty((3, 200)), scores)
     assert_allclose(scores, values.sum(axis=1), rtol=1e-4)
 
 

@@ -43,7 +43,7 @@ def test_whitening_takes_the_root_of_the_spread_and_keeps_the_scale(rng):
 def test_a_chain_of_copies_has_that_curve_for_its_mean(closed, n_dims, rng):
     copies = scramble([flower(3, rng, closed=closed, n_dims=n_dims)] * 4, closed=closed)
     points = sample_curves(copies, 32, closed=closed).points
-    [mean] = mean_curves(points[None], np.tile(np.arange(32), (1, 4, 1)), closed)
+    [mean] = mean_curves(points[None], np.tile(np.arange(32), (1, 4, 1)), closed, None)
     first = points[0] - points[0].mean(axis=0)
     assert_allclose(mean, first / np.sqrt(np.square(first).sum(axis=1).mean()), atol=1e-6)
 

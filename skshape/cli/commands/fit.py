@@ -15,7 +15,7 @@ HELP = "tune and fit a classifier, and save it"
 def add_arguments(parser: ArgumentParser) -> None:
     add_reading(parser)
     add_comparison(parser, tuned=True)
-    add_validation(parser, usual_folds=3)
+    add_validation(parser, usual_folds="3, or 2 from 1,000 shapes")
     add_output(parser, "-o", "--output", kind="model", required=True, metavar="MODEL")
     add_partial(parser)
     add_format(parser)
