@@ -83,7 +83,7 @@ def _vector_kernels():
         "smlal|smull": (rounding._fill_roots, integers, integers, integers, shorts),
         "uqadd": (viterbi.lap_cost, shorts, (1, 1), shorts[0], True, shorts),
         "frint": (pooling._round, floats, floats[0], 1.0, shorts, doubles[0]),
-        "fsqrt": (polygons.centre_polygon, doubles, doubles[0]),
+        "fmul": (polygons.centre_polygon, doubles, doubles[0]),
         "fmla": (gaps._most_area, floats, 0, 1, 0.0, 0.0),
     }
 
