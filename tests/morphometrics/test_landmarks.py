@@ -90,6 +90,7 @@ def test_fit_and_transform_must_have_the_same_landmarks(rng):
 
 def test_landmarks_are_routed_through_cross_validation(rng):
     """The classes differ in their landmarks alone."""
+    pytest.importorskip("sklearn", "1.8", "its scorers do not pass metadata on to a Pipeline")
     (one, near), (other, far) = (marked(rng, (10, middle, 130), 10) for middle in (50, 90))
     with config_context(enable_metadata_routing=True):
         space = ProcrustesTransformer().set_fit_request(landmarks=True)
