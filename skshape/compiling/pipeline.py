@@ -29,7 +29,7 @@ class _Whole(JITCodeLibrary):
 
 
 class _Rolled(_Whole):
-    """The same, but optimised once and with no loop unrolled, which takes half the time."""
+    """The same, but optimised once and with no loop unrolled, which is sooner done."""
 
     def _optimize_final_module(self) -> None:
         options = binding.create_pipeline_tuning_options(speed_level=2)
@@ -95,13 +95,6 @@ def _translate(function: Callable[..., Any], kinds: tuple[Any, ...], counts: boo
     return made._replace(type_annotation=None, metadata=None)  # which are large
 
 
-def _plain(kind: Any) -> Any:
-    """Forget the values of constants, lest each get a translation of its own."""
-    if type(kind) in (types.Tuple, types.UniTuple):
-        return types.BaseTuple.from_types([_plain(part) for part in kind])
-    return types.unliteral(kind)
-
-
 def let_kernels_call(name: Callable[..., Any], function: Callable[..., Any], counts: bool) -> None:
     """Have a kernel's call of ``name`` link in the translation of ``function``."""
 
@@ -110,7 +103,7 @@ def let_kernels_call(name: Callable[..., Any], function: Callable[..., Any], cou
 
         def generic(self, kinds: Any, keywords: Any) -> Any:
             assert not keywords, "kernels call kernels with positional arguments alone"
-            return _translate(function, tuple(map(_plain, kinds)), counts).signature
+            return _translate(function, tuple(kinds), counts).signature
 
     infer_global(name, types.Function(Template))
 

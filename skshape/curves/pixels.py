@@ -127,19 +127,14 @@ def _transform(curves: Polygons, function: Callable[..., np.ndarray]) -> None:
 def _shrink_harmonics(spectra: Polygons, cutoffs: FloatArray, out: Polygons) -> None:
     """Shrink the spectra of anticlockwise outlines into longer ones, which are 0 so far."""
     for index in range(len(cutoffs)):
-        harmonics, cutoff = (
-            polygon_at(spectra, index),
-            cutoffs[index],
-        )
-        shrunk = polygon_at(out, index)
+        harmonics, shrunk = polygon_at(spectra, index), polygon_at(out, index)
+        cutoff = cutoffs[index]
         put_point(shrunk, 0, point_at(harmonics, 0))
         put_point(shrunk, 1, point_at(harmonics, 1))
         for waves in range(1, len(harmonics) - 1 >> 1):
             # So many waves round a circle show in two harmonics, which are judged together.
             ahead = point_at(harmonics, 1 + waves)
-            behind = (
-                point_at(harmonics, len(harmonics) + 1 - waves) if waves > 1 else point(0, 0, 0)
-            )
+            behind = vertex_at(harmonics, 1 - waves) if waves > 1 else point(0, 0, 0)
             power = (dot(ahead, ahead) + dot(behind, behind)) / 2
             if power > cutoff:
                 put_point(shrunk, 1 + waves, (1 - cutoff / power) * ahead)

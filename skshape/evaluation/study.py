@@ -75,8 +75,8 @@ class Study:
         scores = np.zeros((len(splits), 3, len(settings), len(self.curves)))
         places = [
             (index, rank)
-            # The slowest go first, so that the workers finish together.
-            for rank in sorted(range(len(settings)), key=lambda k: -_effort(settings[k]))
+            # The last are usually the slowest, and go first so that the workers finish together.
+            for rank in reversed(range(len(settings)))
             for index, (train, test) in enumerate(splits)
             if len(test) and len(np.unique(self.targets[train])) > 1
         ]
@@ -119,10 +119,6 @@ class Study:
 
     def _bar(self, title: str, n_fits: int) -> tqdm:
         return tqdm(total=n_fits, desc=title, unit="fit", disable=not self.progress)
-
-
-def _effort(setting: dict[str, Any]) -> int:
-    return setting["n_points"] * (2 + setting["mirror"])
 
 
 def _predict(model: Any, curves: list[FloatArray], truth: np.ndarray) -> _Predictions:

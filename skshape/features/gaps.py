@@ -54,10 +54,8 @@ def _choose_jumps(
     areas[0] = 0.0
     for end in range(1, n_points + 1):
         here, first = vertex_at(outline, end), end - smaller(end, n_points >> 1)
-        area, previous[end] = (
-            areas[end - 1] + sum_lanes(cross(point_at(outline, end - 1), here)),
-            end - 1,
-        )
+        area = areas[end - 1] + sum_lanes(cross(point_at(outline, end - 1), here))
+        previous[end] = end - 1
         to_beat, (x, y, _) = area + _MARGIN, coordinates(here)
         if _most_area(rough, first, end, x, y) > to_beat - _MARGIN / 2:  # which is seldom
             for start in range(first, end):
