@@ -141,7 +141,7 @@ def describe_points(
     descriptor depends only on the stretch that its lags span.
     """
     n_curves, n_points, n_dims = curves.shape
-    require_alike((max(n_points, N_DOUBLES),), (n_points,))
+    require_alike((max(n_points, N_DOUBLES),), (n_points,))  # the kernel reads four at a time
     order = np.arange(-lags.max(), n_points + lags.max())
     order = order % n_points if closed else order.clip(0, n_points - 1)
     weights = lags**-_SHORT_FIRST / np.linalg.norm(lags**-_SHORT_FIRST)

@@ -97,8 +97,7 @@ def lay_tile(gallery: IntArray, first: int, tile: Tile) -> None:
     """Fill a tile from ``gallery[first:]``, repeating the last if there are too few."""
     n_gallery, n_points, n_pairs = gallery.shape
     for lane in range(N_LANES):
-        member = first + WOVEN[lane]
-        tile.members[lane] = member if member < n_gallery else n_gallery - 1
+        tile.members[lane] = smaller(first + WOVEN[lane], n_gallery - 1)
     pack(gallery, tile.members, 0, tile.pairs)
     for point in range(n_points):
         squares = spread(0)

@@ -2,7 +2,7 @@
 
 numba optimises each function and makes machine code of it, and then does both again within every
 function that calls it. Here a kernel that another one calls is only translated, and that work is
-done once, for the kernel that Python called. This file alone leans on numba's private names.
+done once, for the kernel that Python called. It leans on numba's private names.
 """
 
 import gc

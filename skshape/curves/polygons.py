@@ -61,10 +61,10 @@ def polygon_at(polygons: Polygons, index: int) -> FloatArray:
 @kernel
 def path_lengths(vertices: FloatArray, closed: bool) -> FloatArray:
     """Measure from the first vertex to each vertex, and back to the first if ``closed``."""
-    count, total, tail = len(vertices), 0.0, point_at(vertices, 0)
-    lengths = empty((count + closed,), np.float64)
+    total, tail = 0.0, point_at(vertices, 0)
+    lengths = empty((len(vertices) + closed,), np.float64)
     for end in range(len(lengths)):
-        head = point_at(vertices, end if end < count else 0)
+        head = vertex_at(vertices, end)
         total, tail = total + norm(head - tail), head
         lengths[end] = total
     return lengths
@@ -88,7 +88,7 @@ def centre_polygon(vertices: FloatArray, lengths: FloatArray) -> tuple[Point, fl
     origin = point_at(vertices, 0)
     tail = mean = squares = point(0, 0, 0)
     for end in range(1, len(lengths)):
-        head = point_at(vertices, end if end < len(vertices) else 0) - origin
+        head = vertex_at(vertices, end) - origin
         edge, both = lengths[end] - lengths[end - 1], tail + head
         mean, squares = mean + edge * both, squares + edge * (tail * both + head * head)
         tail = head
@@ -104,8 +104,7 @@ def handedness(vertices: FloatArray) -> float:
     count, total = len(vertices), point(0, 0, 0)
     if vertices.shape[1] == 2:
         for row in range(count):
-            after = point_at(vertices, row + 1 if row + 1 < count else 0)
-            total = total + cross(point_at(vertices, row), after)
+            total = total + cross(point_at(vertices, row), vertex_at(vertices, row + 1))
     else:
         fifth = count // 5
         for row in range(count - 2 * fifth):
@@ -117,13 +116,13 @@ def handedness(vertices: FloatArray) -> float:
 @kernel
 def average_bins(vertices: FloatArray, n_points: int, closed: bool) -> FloatArray:
     """Average a polygon exactly over equal stretches of arc length: low-pass, then decimate."""
-    lengths, count = path_lengths(vertices, closed), len(vertices)
+    lengths = path_lengths(vertices, closed)
     points, n_bins = empty((n_points, vertices.shape[1]), np.float64), n_points - (not closed)
     width = lengths[-1] / n_bins
     done, border, scale, tail = 0, width / 2, 1 / width, point_at(vertices, 0)
     integral = previous = point(0, 0, 0)
     for end in range(1, len(lengths)):
-        head, start = point_at(vertices, end if end < count else 0), lengths[end - 1]
+        head, start = vertex_at(vertices, end), lengths[end - 1]
         edge = lengths[end] - start
         while done < n_bins and border < lengths[end]:
             part = border - start
